@@ -1,0 +1,1 @@
+"""DreamWalking: from an imagined object in EEG to a particle cloud in VR."""

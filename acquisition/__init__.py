@@ -1,0 +1,1 @@
+"""EEG in: amplifiers, files, clocks, channels, signal quality and the recorder."""

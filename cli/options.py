@@ -1,0 +1,33 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ..configs.settings import Settings
+
+Config = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="TOML settings to lay over the defaults.")
+]
+CatalogueFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--catalogue", metavar="DIR", help="Defaults to the participant's own, or else the starter catalogue."
+    ),
+]
+Events = Annotated[
+    list[str] | None,
+    typer.Option("--event", metavar="MARKER=CONCEPT", help="Treat this marker as a trial of this concept. Repeatable."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+ParticipantId = Annotated[str, typer.Option("--participant", metavar="ID", help="The person's pseudonym.")]
+
+
+def settings_from(config: Path | None, events: list[str] | None = None, base: "Settings | None" = None) -> "Settings":
+    """Return the settings that `--config` and `--event` ask for."""
+    from ..configs.load import load_settings
+
+    settings = load_settings(config, base)
+    return settings.model_copy(update={"events": settings.events.with_options(events)}) if events else settings

@@ -1,0 +1,67 @@
+"""Read the settings: a user's TOML file, laid over the defaults."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from ..base.errors import InputError
+from .settings import Settings
+
+DEFAULTS = Path(__file__).with_name("default.toml")
+
+
+def load_settings(path: Path | None = None, base: Settings | None = None) -> Settings:
+    """Return `base`, or the defaults, with the file at `path` laid over it."""
+    values = _read(DEFAULTS) if base is None else base.model_dump()
+    if path is not None:
+        values = _overlay(values, _read(path))
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        faults = "; ".join(_describe(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors())
+        raise InputError(f"{path}: {faults}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the settings file {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Text needs straight quotes, a Windows path single ones, "
+            "and a number a decimal point."
+        ) from None
+
+
+def _overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        nested = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = _overlay(merged[key], value) if nested else value
+    return merged
+
+
+def _describe(location: tuple[int | str, ...], kind: str, message: str) -> str:
+    name = ".".join(map(str, location))
+    if kind != "extra_forbidden":
+        return f"`{name}`: {message.removeprefix('Value error, ').rstrip('.')}."
+    wanted = ".".join(part for part in location if isinstance(part, str))
+    nearest = difflib.get_close_matches(wanted, _keys(Settings), n=1, cutoff=0)
+    return f"`{name}` is not a setting. The nearest is `{nearest[0]}`."
+
+
+def _keys(model: type[BaseModel], prefix: str = "") -> list[str]:
+    keys = []
+    for name, field in model.model_fields.items():
+        keys.append(prefix + name)
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if isinstance(inner, type) and issubclass(inner, BaseModel):
+                keys += _keys(inner, f"{prefix}{name}.")
+    return keys

@@ -1,0 +1,1 @@
+"""From an epoch to a probability for every concept."""

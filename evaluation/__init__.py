@@ -1,0 +1,1 @@
+"""Is there a signal? Splits, statistics, controls and the report."""

@@ -1,0 +1,1 @@
+"""From a picture to a mesh and its particles, and from a word to a truth image."""

@@ -1,0 +1,1 @@
+"""The typed, versioned messages between the server and its clients."""

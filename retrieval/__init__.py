@@ -1,0 +1,1 @@
+"""Image encoders, words and concepts, and the catalogue."""

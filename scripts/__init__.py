@@ -1,0 +1,1 @@
+"""Benchmarks and asset builders. Run one as `python -m dreamwalking.scripts.<name>` in a checkout."""

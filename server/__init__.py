@@ -1,0 +1,1 @@
+"""The web pages and the websocket, behind tokens."""

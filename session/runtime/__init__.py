@@ -1,0 +1,1 @@
+"""What runs the engine: the live loop, its services, and replay."""
