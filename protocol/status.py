@@ -1,0 +1,86 @@
+"""What the operator alone is sent."""
+
+from typing import Literal
+
+from .message import Count, Message, Probability
+
+
+class Channel(Message):
+    name: str
+    x: float | None
+    y: float | None
+    """With `x`, its place on the unit disc, nose up, if the name is a standard one."""
+    problem: str | None
+    advice: str
+    rms_uv: float
+    impedance_kohm: float | None
+    excluded: bool
+
+
+class Stream(Message):
+    name: str
+    receiving: bool
+    nominal_rate_hz: float
+    effective_rate_hz: float | None
+    recorded_s: float
+    gaps: Count
+
+
+class Clock(Message):
+    """How well one scene's clock is known."""
+
+    uncertainty_ms: float
+    drift_ppm: float
+
+
+class Accuracy(Message):
+    """First attempts only, each scored before it was learnt from."""
+
+    hits: Count
+    trials: Count
+    chance: Probability
+    low: Probability
+    high: Probability
+    """With `low`, the 95% interval."""
+
+
+class Stage(Message):
+    name: str
+    latest_ms: float
+    p95_ms: float
+
+
+class TrialRow(Message):
+    trial: Count
+    guess: str | None
+    confidence: Probability | None
+    word: str | None
+    outcome: str
+    correctable: bool
+
+
+class Status(Message):
+    """Sent twice a second."""
+
+    type: Literal["status"] = "status"
+    participant: str
+    session: str
+    stream: Stream
+    clocks: tuple[Clock, ...]
+    channels: tuple[Channel, ...]
+    accuracy: Accuracy | None
+    stages: tuple[Stage, ...]
+    trials: tuple[TrialRow, ...]
+    """The latest few, newest first."""
+    problems: tuple[str, ...]
+    """Whatever is wrong, each as a sentence with its cure."""
+
+
+class Traces(Message):
+    """The latest seconds of EEG, filtered and thinned for display."""
+
+    type: Literal["traces"] = "traces"
+    rate_hz: float
+    channels: tuple[str, ...]
+    samples_uv: tuple[tuple[int, ...], ...]
+    """One row a channel."""
