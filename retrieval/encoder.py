@@ -1,0 +1,65 @@
+"""DINOv2 embeddings. These are jobs for a `Worker`: torch is imported only once one of them runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ..base.errors import InputError
+from .encoder_spec import EncoderSpec
+from .pictures import crop
+
+MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    """Unit vectors, float32 (n_pictures, width).
+
+    `cls` is the class token. `middle` is the mean patch token of the block two thirds of the way up.
+    """
+
+    cls: np.ndarray
+    middle: np.ndarray
+
+
+def embed_pictures(spec: EncoderSpec, images: Sequence[Image.Image]) -> Embeddings:
+    """Embed one batch of pictures, of any size and mode."""
+    return embed_crops(spec, np.stack([crop(image) for image in images]))
+
+
+def embed_crops(spec: EncoderSpec, crops: np.ndarray) -> Embeddings:
+    """Embed one batch of `pictures.crop` results, uint8 (n_pictures, 224, 224, 3)."""
+    import torch
+
+    model = _load(spec.model)
+    pixels = torch.from_numpy((crops.astype(np.float32) / 255 - MEAN) / DEVIATION).permute(0, 3, 1, 2)
+    with torch.inference_mode():
+        output = model(pixels.to(model.device, model.dtype), output_hidden_states=True)
+        middle = output.hidden_states[model.config.num_hidden_layers * 2 // 3][:, 1:].float().mean(1)
+        vectors = (output.pooler_output.float(), middle)
+        return Embeddings(*(torch.nn.functional.normalize(vector).cpu().numpy() for vector in vectors))
+
+
+@cache
+def _load(name: str) -> Any:
+    import torch
+    from transformers import AutoConfig, AutoModel
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    device, dtype = ("cuda", torch.float16) if torch.cuda.is_available() else ("cpu", torch.float32)
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.model_type != "dinov2":
+            raise InputError(f"{name} is a {config.model_type} model. Choose DINOv2, such as {EncoderSpec().model}.")
+        return AutoModel.from_pretrained(name, dtype=dtype, use_safetensors=True).to(device).eval()
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot load the encoder {name}: {str(error).splitlines()[0]} Check its name, and connect to the internet "
+            "once so that it can be downloaded."
+        ) from error

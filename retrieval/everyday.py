@@ -1,0 +1,43 @@
+"""What people call everyday things, where WordNet has no Italian and sometimes odd English. Model-labelled."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+DATA = Path(__file__).parent / "data"
+LANGUAGES = ("en", "it")
+
+
+@dataclass(frozen=True)
+class Entry:
+    wnid: str
+    emoji: str
+    """Its picture in the starter catalogue, or empty."""
+    easy: bool
+    words: dict[str, tuple[str, ...]]
+    """By language. The first is its name."""
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    """Return the table by wnid. Where two rows share a word, the earlier is the likelier meaning."""
+    return {
+        row["wnid"]: Entry(
+            row["wnid"],
+            row["emoji"],
+            row["easy"] == "easy",
+            {language: tuple(row[language].split(", ")) for language in LANGUAGES},
+        )
+        for row in read_table("everyday.tsv")
+    }
+
+
+def words(concept: str, language: str) -> tuple[str, ...]:
+    entry = entries().get(concept)
+    return entry.words.get(language, ()) if entry else ()
+
+
+def read_table(name: str) -> list[dict[str, str]]:
+    with (DATA / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
