@@ -1,0 +1,55 @@
+"""A recording as every reader hands it over: EEG in microvolts, its events, and where time is not continuous."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .epoch import Epoch, window_samples
+
+
+@dataclass(frozen=True)
+class Event:
+    """A marker at the nearest `sample`. `onset_s` counts recorded time from the first sample, so it omits gaps."""
+
+    name: str
+    onset_s: float
+    sample: int
+    fault: str | None = None
+    """Set where the marker fell in a gap or outside the EEG, so that `sample` is only the closest there is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    path: Path
+    channels: tuple[str, ...]
+    rate_hz: float
+    samples_uv: NDArray[np.float32]
+    """(n_channels, n_times)"""
+    events: tuple[Event, ...] = ()
+    breaks: tuple[int, ...] = ()
+    """The first sample after each gap, clock reset or join between stored epochs."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Channels and streams that are not used, and why."""
+    simulated: bool = False
+    eye_uv: NDArray[np.float32] | None = None
+    """(n_eye_channels, n_times), or None where there is no EOG."""
+    eye_names: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Sentences that the user should see, such as what a torn file has lost."""
+
+    @property
+    def seconds(self) -> float:
+        return self.samples_uv.shape[1] / self.rate_hz
+
+    def epoch(self, sample: int, window_s: tuple[float, float]) -> Epoch:
+        """Cut the window around an event's sample."""
+        start, stop = window_samples(sample, window_s, self.rate_hz)
+        fault = None
+        if start < 0 or stop > self.samples_uv.shape[1]:
+            fault = "The trial reaches outside the recording."
+        elif any(start < index < stop for index in self.breaks):
+            fault = "The trial spans a break in the recording, or is longer than the epochs that the file stores."
+        return Epoch(self.samples_uv[:, max(start, 0) : max(stop, 0)].copy(), start, stop, fault)
