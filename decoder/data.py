@@ -1,0 +1,109 @@
+"""What a decoder is fitted from: the concepts that it can name, and labelled trials."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base.errors import InputError
+from . import archive
+
+
+@dataclass(frozen=True, eq=False)
+class ConceptSpace:
+    """Each concept's mean CLS and middle-layer vector, both (n_concepts, width)."""
+
+    ids: tuple[str, ...]
+    cls: NDArray[np.floating]
+    middle: NDArray[np.floating]
+
+    def extended(self, ids: Sequence[str], cls: NDArray[np.floating], middle: NDArray[np.floating]) -> "ConceptSpace":
+        """Return this space followed by those of the given concepts that it lacks."""
+        new = sorted({ids.index(concept) for concept in ids if concept not in self._rows})
+        if not new:
+            return self
+        return ConceptSpace(
+            (*self.ids, *(ids[row] for row in new)),
+            np.vstack([self.cls, np.asarray(cls)[new]]),
+            np.vstack([self.middle, np.asarray(middle)[new]]),
+        )
+
+    def rows(self, concepts: Iterable[str]) -> NDArray[np.intp]:
+        return rows_of(concepts, self._rows)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {concept: row for row, concept in enumerate(self.ids)}
+
+    @cached_property
+    def directions(self) -> NDArray[np.float32]:
+        """The CLS vectors at unit length: the ridge map's targets."""
+        return unit(self.cls)
+
+    @cached_property
+    def coordinates(self) -> NDArray[np.float32]:
+        """Unit vectors whose dot product says how alike two concepts are expected to look in the EEG."""
+        return unit(self.middle - self.middle.mean(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Labelled epochs in the order recorded, as covariances (n_trials, n_bands, n_channels, n_channels).
+
+    `blocks` numbers each trial's run or block within its day, and `dead` names its unusable channels.
+    """
+
+    channels: tuple[str, ...]
+    covariances: NDArray[np.float32]
+    concepts: tuple[str, ...]
+    blocks: tuple[int, ...]
+    days: tuple[str, ...]
+    dead: tuple[tuple[str, ...], ...]
+
+    def __post_init__(self) -> None:
+        if {len(self.covariances), len(self.blocks), len(self.days), len(self.dead)} != {len(self)}:
+            raise ValueError("Every trial needs its covariances, concept, block, day and dead channels.")
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    def select(self, indices: Iterable[int] | NDArray) -> "Trials":
+        """Return the trials at these indices, or where this mask is true."""
+        chosen = np.arange(len(self))[list(indices)]
+        columns = (tuple(column[i] for i in chosen) for column in (self.concepts, self.blocks, self.days, self.dead))
+        return Trials(self.channels, self.covariances[chosen], *columns)  # pyright: ignore[reportArgumentType]
+
+    @staticmethod
+    def join(parts: Sequence["Trials"]) -> "Trials":
+        parts = [part for part in parts if len(part)] or parts[:1]
+        if len({(tuple(part.channels), part.covariances.shape[1:]) for part in parts}) > 1:
+            raise InputError("These trials differ in their channels or bands. Use one montage and one set of bands.")
+        return Trials(
+            parts[0].channels,
+            np.concatenate([part.covariances for part in parts]),
+            tuple(concept for part in parts for concept in part.concepts),
+            tuple(block for part in parts for block in part.blocks),
+            tuple(day for part in parts for day in part.days),
+            tuple(dead for part in parts for dead in part.dead),
+        )
+
+    def save(self, path: Path) -> None:
+        archive.save(path, "trials", self)
+
+    @staticmethod
+    def load(path: Path) -> "Trials":
+        return Trials(**archive.load(path, "trials"))
+
+
+def rows_of(concepts: Iterable[str], rows: dict[str, int]) -> NDArray[np.intp]:
+    try:
+        return np.array([rows[concept] for concept in concepts], dtype=np.intp)
+    except KeyError as error:
+        raise InputError(f"The catalogue has no concept {error}. Use a catalogue that holds it.") from None
+
+
+def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)).astype(np.float32)

@@ -1,0 +1,41 @@
+"""How epochs are decoded, and how the decoder learns from spoken words."""
+
+from itertools import pairwise
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..base.section import Section
+
+
+class DecoderSettings(Section):
+    recipe: Literal["default", "plain"] = "default"
+    """`default` learns the person's rhythms and ranks every concept by likelihood. `plain` is the published baseline:
+    four bands, tangent space, ridge, cosine."""
+    band_edges_hz: tuple[float, ...] = (2, 4, 6, 8, 10, 13, 16, 20, 25, 30, 36, 45)
+    """Edges of the narrow bands that are stored for each trial. The decoder joins neighbours as the person needs."""
+    window_s: tuple[float, float] = (0.0, 4.0)
+    """The decoded part of a trial, in seconds from the start of imagery."""
+    seed: int = Field(default=0, ge=0)
+    """Seeds the choice of anchors."""
+
+    @property
+    def bands_hz(self) -> tuple[tuple[float, float], ...]:
+        return tuple(pairwise(self.band_edges_hz))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 1 <= len(self.bands_hz) <= 24 or any(not 0 < low < high for low, high in self.bands_hz):
+            raise ValueError("band_edges_hz must be 2 to 25 rising frequencies above 0, such as [4, 8, 13, 30]")
+        if not 0.5 <= self.window_s[1] - self.window_s[0] <= 60:
+            raise ValueError("window_s must end 0.5 to 60 s after it starts, such as [0, 4]")
+        return self
+
+
+class AdaptationSettings(Section):
+    enabled: bool = True
+    """Learn from each spoken word."""
+    rank: int = Field(default=16, ge=1, le=64)
+    """Rank of the LoRA adapter over the ridge map."""
+    seed: int = Field(default=0, ge=0)
+    """Seeds the adapter's starting weights."""
