@@ -1,0 +1,103 @@
+"""Measures a scene's clock with pings, stamps its timed messages, and notices when it falls asleep."""
+
+import asyncio
+import itertools
+from collections import deque
+from collections.abc import Callable
+
+from pylsl import local_clock
+
+from ..acquisition.clock import HeadsetClock
+from ..protocol.binary import Audio, Frame
+from ..protocol.client import ClientMessage, Pong, Press, Shown
+from ..protocol.server import Ping, Refusal
+from ..protocol.status import Clock
+from ..session.runtime.ports import Stamp
+
+PING_INTERVAL_S = 0.1
+SILENT_PINGS = 20
+"""Silence is counted in pings and not in seconds, so that a stall of the server is not blamed on the scene."""
+BURST = 8
+"""The round trips, made back to back, before a clock is trusted."""
+
+Incoming = ClientMessage | Frame[Audio]
+
+
+class SceneClock:
+    """Passes a scene's messages on in order. One that has a time waits, with all behind it, until it can be placed."""
+
+    def __init__(
+        self,
+        send: Callable[[Ping | Refusal], None],
+        deliver: Callable[[Incoming, Stamp | None], None],
+        depart: Callable[[], None],
+    ) -> None:
+        self._send, self._deliver, self._depart = send, deliver, depart
+        self._ids = itertools.count()
+        self._held: deque[Incoming] = deque()
+        self._silence = 0
+        self._start_afresh()
+
+    @property
+    def asleep(self) -> bool:
+        return self._silence >= SILENT_PINGS
+
+    async def keep_pinging(self) -> None:
+        while True:
+            self._ping()
+            await asyncio.sleep(PING_INTERVAL_S)
+            self._silence += 1
+            if self._silence % SILENT_PINGS == 0:
+                self.give_up()
+            if self._silence == SILENT_PINGS:
+                self._depart()
+
+    def take(self, message: Incoming) -> None:
+        if isinstance(message, Pong):
+            self._measure(message)
+        else:
+            self._held.append(message)
+        while self._held:
+            stamp = None
+            if isinstance(first := self._held[0], Shown | Press) and not (stamp := self._stamp(first.time_s)):
+                return
+            self._deliver(self._held.popleft(), stamp)
+
+    def give_up(self) -> None:
+        """Forget the clock, refuse what waited for it, and pass on the rest."""
+        self._start_afresh()
+        while self._held:
+            if isinstance(message := self._held.popleft(), Shown | Press):
+                self._send(Refusal(reason=f"The `{message.type}` cannot be timed. Answer each `ping` with a `pong`."))
+            else:
+                self._deliver(message, None)
+
+    def _start_afresh(self) -> None:
+        self._clock = HeadsetClock()
+        self._sent_s: dict[int, float] = {}
+        self._answers = 0
+        self.report: Clock | None = None
+
+    def _ping(self) -> None:
+        ping = Ping(id=next(self._ids))
+        self._sent_s.pop(ping.id - SILENT_PINGS, None)
+        self._sent_s[ping.id] = local_clock()
+        self._send(ping)
+
+    def _measure(self, pong: Pong) -> None:
+        if self.asleep:
+            self._start_afresh()  # the pings that piled up meanwhile say nothing of the clock
+            self._ping()
+        self._silence = 0
+        if (sent_s := self._sent_s.pop(pong.id, None)) is None:
+            return
+        self._clock.add(sent_s, pong.time_s, local_clock())
+        self._answers += 1
+        if stamp := self._stamp(pong.time_s):
+            self.report = Clock(uncertainty_ms=stamp.uncertainty_s * 1000, drift_ppm=self._clock.drift_ppm)
+        elif self._answers < BURST:
+            self._ping()
+
+    def _stamp(self, time_s: float) -> Stamp | None:
+        placed = self._clock.to_host(time_s) if self._answers >= BURST else None
+        return None if placed is None else Stamp(placed.time_s, placed.uncertainty_s, on_amplifier_clock=False)
