@@ -1,0 +1,50 @@
+"""Pictures as RGBA cut-outs, which is what every back end starts from."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ..base.errors import InputError
+
+LONGEST_SIDE = 518  # what Hunyuan3D's encoder reads; the built-in back end needs less
+
+
+def shrunk(picture: Image.Image, side: int = LONGEST_SIDE) -> Image.Image:
+    """Return the picture as RGB or RGBA, no larger than `side`."""
+    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+    picture.thumbnail((side, side), Image.Resampling.BILINEAR)
+    return picture
+
+
+def is_cut_out(picture: Image.Image) -> bool:
+    """Say whether an RGB or RGBA picture has a clear background. Photos saved as PNG are often RGBA, yet opaque."""
+    return picture.mode == "RGBA" and bool((np.asarray(picture.getchannel("A")) < 128).mean() > 0.005)
+
+
+def cut_out(picture: Image.Image) -> Image.Image:
+    """Return the object alone, with a clear margin. A Worker job: a photo without alpha needs torch."""
+    picture = shrunk(picture)
+    if not is_cut_out(picture):
+        from .segment import object_alpha
+
+        picture.putalpha(object_alpha(picture.convert("RGB")))
+    return _cropped(picture)
+
+
+def rough_cut_out(picture: Image.Image) -> Image.Image:
+    """Like `cut_out`, but at once and with no model: of a photo it keeps the oval in the middle."""
+    picture = shrunk(picture, 128)
+    if not is_cut_out(picture) or picture.getbbox() is None:
+        oval = Image.new("L", (256, 256))
+        ImageDraw.Draw(oval).ellipse((26, 26, 230, 230), fill=255)
+        picture.putalpha(oval.resize(picture.size, Image.Resampling.BILINEAR))
+    return _cropped(picture)
+
+
+def _cropped(picture: Image.Image) -> Image.Image:
+    alpha = np.asarray(picture.getchannel("A"), np.float32)
+    if not alpha.any():
+        raise InputError("The picture is wholly transparent, so it has no shape. Replace it in the catalogue.")
+    alpha = np.rint(alpha * (255 / alpha.max())).astype(np.uint8)
+    picture.putalpha(Image.fromarray(alpha))
+    rows, columns = np.nonzero(alpha > 64)
+    return picture.crop((int(columns.min()) - 2, int(rows.min()) - 2, int(columns.max()) + 3, int(rows.max()) + 3))

@@ -1,0 +1,22 @@
+"""The work that `Shapes` sends to its Workers, where it cannot hold the real-time process's GIL."""
+
+from PIL import Image
+
+from .cutout import cut_out
+from .inflate import inflate
+from .mesh import Mesh
+from .particles import Particles, scatter
+from .settings import MeshSettings
+
+
+def built_in(picture: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:
+    mesh = inflate(cut_out(picture))
+    return mesh, scatter(mesh, settings.particles)
+
+
+def adopted(glb: bytes, cutout: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:
+    from .adopt import adopt
+
+    axes = (settings.up_axis, settings.front) if settings.backend == "command" else ("y", "z")
+    mesh = adopt(glb, cutout, *axes)
+    return mesh, scatter(mesh, settings.particles)

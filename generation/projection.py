@@ -1,0 +1,23 @@
+"""Colour a surface by projecting its cut-out from the front, straight through to the back."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+
+def project(cutout: Image.Image, pixels: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """Return sRGB (n_vertices, 3) for vertices that lie over `pixels` (2, n_vertices: row, column) of the cut-out."""
+    rgba = np.asarray(cutout)
+    solid = rgba[..., 3] >= 128
+    # The outermost pixels are mixed with the background, and would be stretched over the whole flank. They take the
+    # colour of the nearest clean pixel. A part too thin to have any keeps its own.
+    core = ndimage.binary_erosion(solid, iterations=max(1, round(max(solid.shape) / 100)))
+    clean = core | (solid & ~ndimage.binary_dilation(core, iterations=max(3, round(max(solid.shape) / 40))))
+    nearest = np.asarray(ndimage.distance_transform_edt(~clean, return_distances=False, return_indices=True))
+    sharp = rgba[nearest[0], nearest[1], :3].astype(np.float32)
+    # Where the surface turns away, detail would become streaks, so it fades to the colour round about.
+    soft = ndimage.gaussian_filter(sharp, max(solid.shape) / 45, axes=(0, 1), truncate=2)
+    both = np.dstack([sharp, soft]).transpose(2, 0, 1)
+    sampled = np.stack([ndimage.map_coordinates(plane, pixels, order=1, mode="nearest") for plane in both], axis=1)
+    facing = np.clip(np.abs(normals[:, 2:]) / 0.55, 0, 1) ** 2
+    return facing * sampled[:, :3] + (1 - facing) * sampled[:, 3:]
