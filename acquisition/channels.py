@@ -67,8 +67,10 @@ class Layout:
         """Return those rows of `raw` in microvolts, with the reference that they were recorded with."""
         chosen = raw[list(columns)]
         factors = factors_to_microvolts(chosen, [self.scales[column] for column in columns])
+        reusable = chosen.dtype == np.float32 and chosen.flags.c_contiguous
+        out = chosen if reusable else np.empty(chosen.shape, np.float32)
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.multiply(chosen, factors[:, None], out=np.empty(chosen.shape, np.float32), casting="unsafe")
+            return np.multiply(chosen, factors[:, None], out=out, casting="unsafe")
 
 
 def kind_of(label: str, declared_type: str = "") -> str:
@@ -116,7 +118,7 @@ def layout_of(
         columns=columns,
         left_out=left_out,
         named=not all(_NUMBERED.fullmatch(names[column]) for column in columns),
-        scales=tuple(unit_scale(settings.unit or unit) for unit in units),
+        scales=tuple(unit_scale(unit) or unit_scale(settings.unit) for unit in units),
         eyes={names[column]: column for column, kind in enumerate(kinds) if kind == EYE},
         reference=reference,
     )

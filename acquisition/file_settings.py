@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from ..base.errors import InputError
 from ..base.section import Section
@@ -37,7 +37,9 @@ class ChannelSettings(Section):
     exclude: tuple[str, ...] = ()
     """Channels to leave out. Those without a label are called Ch1, Ch2, ... after their column."""
     unit: Literal["", "V", "mV", "uV", "nV"] = ""
-    """The unit of a stream's samples. Empty takes the declared unit, and tells volts from microvolts by their size."""
+    """The unit of a source that declares none. Empty tells volts from microvolts by the size of the signal."""
+    stream: str = ""
+    """In an XDF file with several EEG streams, the one to read: its name, source id or number."""
 
     @field_validator("montage", mode="before")
     @classmethod
@@ -54,14 +56,14 @@ class ChannelSettings(Section):
 class FileEvents(Section):
     pattern: str
     """The files meant, such as "*task-AVI*". It is matched against the end of the path, ignoring case."""
-    map: EventMap = {}
+    map: EventMap = Field(default_factory=dict)
     """Markers and their concepts in these files."""
     window_s: Window | None = None
     """The trial in these files, in seconds from its marker."""
 
 
 class EventSettings(Section):
-    map: EventMap = {}
+    map: EventMap = Field(default_factory=dict)
     """Markers or trigger codes, and the concept of each: T1 = "dog", or "see/dog" for viewing. * stands for any
     text. Markers of the form imagine/dog and see/dog need no entry."""
     files: tuple[FileEvents, ...] = ()

@@ -32,7 +32,7 @@ def montage_names(montage: str) -> tuple[str, ...]:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError(f"{path} is over 1 MB, so it is no montage. Give a file with one name a line")
-        names = _from_xml(path) if path.suffix.lower() in (".xml", ".bvef") else _from_text(path)
+        names = _from_bvef(path) if path.suffix.lower() == ".bvef" else _from_text(path)
     except OSError as error:
         raise ValueError(
             f"cannot read {path.absolute()}: {error.strerror}. Give a montage file or one of {', '.join(PRESETS)}"
@@ -47,11 +47,9 @@ def montage_names(montage: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _from_xml(path: Path) -> list[str]:
-    """Read g.tec's montage files, and Brain Products' electrode files."""
+def _from_bvef(path: Path) -> list[str]:
+    """Read a Brain Products electrode file, whose ground and reference have no input number."""
     root = ElementTree.parse(path).getroot()
-    if listed := root.findtext(".//electrodename"):
-        return [name.strip() for name in listed.split(",")]
     numbered = {int(item.findtext("Number") or 0): item.findtext("Name", "") for item in root.iter("Electrode")}
     return [name.strip() for number, name in sorted(numbered.items()) if number > 0]
 

@@ -1,13 +1,17 @@
 """A recording as every reader hands it over: EEG in microvolts, its events, and where time is not continuous."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .epoch import Epoch, window_samples
+
+IN_A_GAP = "The marker falls in a gap in the EEG."
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class Event:
     onset_s: float
     sample: int
     fault: str | None = None
-    """Set where the marker fell in a gap or outside the EEG, so that `sample` is only the closest there is."""
+    """Set where the marker fell in a gap, so that `sample` is only the closest there is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +48,16 @@ class Recording:
     def seconds(self) -> float:
         return self.samples_uv.shape[1] / self.rate_hz
 
+    @cached_property
+    def _unplaced(self) -> dict[int, str]:
+        return {event.sample: event.fault for event in self.events if event.fault}
+
     def epoch(self, sample: int, window_s: tuple[float, float]) -> Epoch:
         """Cut the window around an event's sample."""
         start, stop = window_samples(sample, window_s, self.rate_hz)
-        fault = None
+        fault = self._unplaced.get(sample)
         if start < 0 or stop > self.samples_uv.shape[1]:
             fault = "The trial reaches outside the recording."
-        elif any(start < index < stop for index in self.breaks):
+        elif bisect(self.breaks, min(start, sample)) != bisect(self.breaks, max(stop - 1, sample)):
             fault = "The trial spans a break in the recording, or is longer than the epochs that the file stores."
         return Epoch(self.samples_uv[:, max(start, 0) : max(stop, 0)].copy(), start, stop, fault)
