@@ -1,0 +1,147 @@
+"""Two ways to run Whisper, reduced to what the search needs: the odds of the next token."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+
+from ..base.errors import InputError
+from .audio import RATE_HZ
+from .padding import ThinPadding
+
+Step = Callable[[list[int], list[list[int]]], torch.Tensor]
+"""`step(parents, tokens)` adds `tokens[i]` to the last call's row `parents[i]`. Returns logits (n_rows, n_tokens)."""
+
+
+class Backend(Protocol):
+    end: int
+    """The token that ends a transcript. Text tokens lie below it, and control tokens above."""
+
+    def opening(self, prompt: str) -> list[int]:
+        """Return the tokens that ask for a transcript which follows on from `prompt`."""
+        ...
+
+    def text(self, tokens: list[int]) -> str: ...
+
+    def listen(self, audio: np.ndarray) -> Step:
+        """Encode float32 audio at 16 kHz. The first step has one row, the opening."""
+        ...
+
+
+@functools.cache
+def load_backend(backend: str, model: str, language: str) -> Backend:
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return (Transformers if backend == "transformers" else OpenAI)(model, language, device)
+
+
+class Transformers:
+    def __init__(self, model: str, language: str, device: str) -> None:
+        from transformers import WhisperForConditionalGeneration, WhisperProcessor
+        from transformers.utils import logging
+
+        def load(**options: Any) -> tuple[Any, Any]:
+            network = WhisperForConditionalGeneration.from_pretrained(model, dtype=torch.float32, **options)
+            return network, WhisperProcessor.from_pretrained(model, **options)
+
+        logging.disable_progress_bar()
+        try:
+            try:
+                # Asked first, the hub would hold up a lab with no network for minutes.
+                network, processor = load(local_files_only=True)
+            except OSError:
+                network, processor = load()
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"The speech model {model!r} could not be loaded. Connect to the internet once to download it, set "
+                f"speech.model to a folder that holds it, or set speech.enabled = false and type the words. ({error})"
+            ) from error
+        self._network = network.to(device)
+        self._padding = ThinPadding(network.model)
+        self._features, self._tokenizer = processor.feature_extractor, processor.tokenizer
+        multilingual = network.config.vocab_size >= 51865
+        _require_language(model, language, multilingual)
+        self._task = f"<|{language}|><|transcribe|>" if multilingual else ""
+        self.end = self._tokenizer.convert_tokens_to_ids("<|endoftext|>")
+
+    def opening(self, prompt: str) -> list[int]:
+        text = f"<|startofprev|> {prompt}<|startoftranscript|>{self._task}<|notimestamps|>"
+        return self._tokenizer.encode(text, add_special_tokens=False)
+
+    def text(self, tokens: list[int]) -> str:
+        return self._tokenizer.backend_tokenizer.decode(tokens)
+
+    def listen(self, audio: np.ndarray) -> Step:
+        network, cache = self._network, None
+        mel = self._features(audio, sampling_rate=RATE_HZ, return_tensors="pt").input_features
+        self._padding.follow(audio)
+        encoded = network.model.encoder(mel.to(network.device)).last_hidden_state
+
+        def step(parents: list[int], tokens: list[list[int]]) -> torch.Tensor:
+            nonlocal cache
+            if cache is not None:
+                cache.self_attention_cache.reorder_cache(torch.tensor(parents))
+                # Every row hears the same audio, so its keys and values are shared and not copied.
+                for layer in cache.cross_attention_cache.layers:
+                    layer.keys = layer.keys[:1].expand(len(parents), -1, -1, -1)
+                    layer.values = layer.values[:1].expand(len(parents), -1, -1, -1)
+            ids = torch.tensor(tokens, device=network.device)
+            hidden, cache = network.model.decoder(ids, None, encoded, cache, use_cache=True)[:2]
+            return network.proj_out(hidden[:, -1])
+
+        return step
+
+
+class OpenAI:
+    def __init__(self, model: str, language: str, device: str) -> None:
+        try:
+            import whisper
+            from whisper.tokenizer import get_tokenizer
+        except ImportError as error:
+            raise InputError(
+                'speech.backend is "openai-whisper", which is not installed. '
+                'Run `pip install ".[openai-whisper]"` in the DreamWalking folder.'
+            ) from error
+        try:
+            self._network = whisper.load_model(model.removeprefix("openai/whisper-"), device)
+        except Exception as error:  # a damaged checkpoint can raise almost anything
+            raise InputError(
+                f"The speech model {model!r} could not be loaded. Set speech.model to one of OpenAI's checkpoint "
+                f'files, or to a name such as "base" and connect to the internet once. ({error})'
+            ) from error
+        multilingual = self._network.is_multilingual
+        _require_language(model, language, multilingual)
+        self._spectrogram = lambda audio: whisper.log_mel_spectrogram(
+            whisper.pad_or_trim(audio), self._network.dims.n_mels
+        )
+        self._tokenizer = get_tokenizer(
+            multilingual, num_languages=self._network.num_languages, language=language, task="transcribe"
+        )
+        self._cache, _ = self._network.install_kv_cache_hooks()
+        self.end = self._tokenizer.eot
+
+    def opening(self, prompt: str) -> list[int]:
+        tokenizer = self._tokenizer
+        return [tokenizer.sot_prev, *tokenizer.encode(" " + prompt), *tokenizer.sot_sequence_including_notimestamps]
+
+    def text(self, tokens: list[int]) -> str:
+        return self._tokenizer.decode(tokens)
+
+    def listen(self, audio: np.ndarray) -> Step:
+        network, cache = self._network, self._cache
+        cache.clear()
+        encoded = network.encoder(self._spectrogram(audio)[None].to(network.device))
+
+        def step(parents: list[int], tokens: list[list[int]]) -> torch.Tensor:
+            for block in network.decoder.blocks if cache else ():
+                for projection in (block.attn.key, block.attn.value):
+                    cache[projection] = cache[projection][parents]
+            return network.decoder(torch.tensor(tokens, device=network.device), encoded, cache)[:, -1]
+
+        return step
+
+
+def _require_language(model: str, language: str, multilingual: bool) -> None:
+    if language != "en" and not multilingual:
+        raise InputError(f"The speech model {model!r} knows only English. Choose one whose name does not end in .en.")

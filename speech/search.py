@@ -1,0 +1,69 @@
+"""A beam search for the likely transcripts of an utterance, which looks harder where the lexicon points."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from .backends import Backend
+from .lexicon import Lexicon, words_of
+
+BEAMS = 8
+TOKENS_TRIED = 40
+MAX_TOKENS = 24
+NEGLIGIBLE = 0.003
+
+
+@dataclass
+class Beam:
+    parent: int
+    tokens: list[int]
+    text: str
+    probability: float
+    weight: float
+    """What the probability is multiplied by: the lexicon's favour, or 1."""
+
+    @property
+    def score(self) -> float:
+        return self.probability * self.weight
+
+
+@torch.inference_mode()
+def transcripts(backend: Backend, audio: np.ndarray, prompt: str, lexicon: Lexicon) -> dict[str, float]:
+    """Return transcripts with Whisper's own probabilities. What is missing from 1 lies with those not explored."""
+    step, favour = backend.listen(audio), math.exp(lexicon.favour)
+    logits = step([0], [backend.opening(prompt)])
+    beams = [Beam(0, [], "", 1.0, favour)]
+    found: dict[str, float] = defaultdict(float)
+    found_score = 0.0
+    for _ in range(MAX_TOKENS):
+        odds, tokens = logits[:, : backend.end + 1].softmax(dim=1).topk(TOKENS_TRIED)
+        # Spellings of the same words ("Dog.", " dog!") go on as one beam, or they would fill the search.
+        merged: dict[tuple[str, ...], list[Beam]] = defaultdict(list)
+        for row, beam in enumerate(beams):
+            for odd, token in zip(odds[row].tolist(), tokens[row].tolist(), strict=True):
+                probability = beam.probability * odd
+                if probability * beam.weight < NEGLIGIBLE * max(found_score, beams[0].score) / 10:
+                    break
+                if token == backend.end:
+                    found[beam.text] += probability
+                    found_score += probability * (favour if lexicon.read(beam.text).expected else 1)
+                    continue
+                text = backend.text([*beam.tokens, token])
+                weight = favour if lexicon.may_be_expected(text) else 1
+                key = (*words_of(text), "" if text[-1:].isalnum() else ".")
+                merged[key].append(Beam(row, [*beam.tokens, token], text, probability, weight))
+        beams = sorted(map(_join, merged.values()), key=lambda beam: -beam.score)[:BEAMS]
+        beams = [beam for beam in beams if beam.score > NEGLIGIBLE * max(found_score, 1.0)]
+        if not beams:
+            break
+        logits = step([beam.parent for beam in beams], [beam.tokens[-1:] for beam in beams])
+    return found
+
+
+def _join(beams: list[Beam]) -> Beam:
+    best = max(beams, key=lambda beam: beam.probability)
+    best.probability = sum(beam.probability for beam in beams)
+    return best
