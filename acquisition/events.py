@@ -53,7 +53,7 @@ def _look_up(marker: str, concepts: Mapping[str, str]) -> str | None:
     whole = _squeezed(marker)
     tail = whole.rpartition("/")[2]
     code = re.fullmatch(r"S?0*(\d+)(\.0*)?", tail)
-    for spelling in (whole, tail, code and code[1]):
+    for spelling in (whole, tail, code and code[1], whole.partition("/")[0]):
         if spelling and spelling in keys:
             return keys[spelling]
     for key, concept in keys.items():

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .edf_gaps import close_gaps
-from .recording import Event
+from .recording import MARKED_BAD, Event
 from .signals import Signals, event_at
 
 SIMULATED = "Simulated EEG"
@@ -65,7 +65,7 @@ def _signals(info: Any, raw: NDArray) -> Signals:
         units=["V"] * len(labels),
         raw=raw,
         rate_hz=float(info["sfreq"]),
-        unusable={labels.index(label): "marked as bad in the file" for label in info["bads"]},
+        unusable={labels.index(label): f"{MARKED_BAD} in the file" for label in info["bads"]},
         simulated=(info["description"] or "").startswith(SIMULATED),
     )
 

@@ -111,7 +111,7 @@ def _read_signals(path: Path, settings: ChannelSettings) -> Signals:
     except FileNotFoundError as error:
         detail = f"{error.filename} is missing." if error.filename else error
         raise InputError(
-            f"Its signal or marker file is not there. {detail} Keep a recording's files together, under their first names."
+            f"Its signal or marker file is not there. {detail} Keep a recording's files together and unrenamed."
         ) from None
     except Exception as error:  # on a damaged file, the libraries raise whatever they happen to run into
         detail = " ".join(str(error).split())[:200] or type(error).__name__

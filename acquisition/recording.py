@@ -1,16 +1,19 @@
 """A recording as every reader hands it over: EEG in microvolts, its events, and where time is not continuous."""
 
 from bisect import bisect
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .channels import pick
 from .epoch import Epoch, window_samples
 
+MARKED_BAD = "marked as bad"
 IN_A_GAP = "The marker falls in a gap in the EEG."
 
 
@@ -47,6 +50,18 @@ class Recording:
     @property
     def seconds(self) -> float:
         return self.samples_uv.shape[1] / self.rate_hz
+
+    def with_channels(self, wanted: Sequence[str]) -> Self:
+        """Return the recording with just these channels, in this order.
+
+        One that this file marks as bad is given as zeros, so that it counts as dead in each trial and not as missing.
+        """
+        bad = [name for name, why in self.left_out.items() if why.startswith(MARKED_BAD)]
+        samples_uv = np.zeros((len(wanted), self.samples_uv.shape[1]), np.float32)
+        for row, source in enumerate(pick([*self.channels, *bad], wanted)):
+            if source < len(self.channels):
+                samples_uv[row] = self.samples_uv[source]
+        return replace(self, channels=tuple(wanted), samples_uv=samples_uv)
 
     @cached_property
     def _unplaced(self) -> dict[int, str]:

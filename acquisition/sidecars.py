@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from .electrodes import normalise
-from .recording import Event
+from .recording import MARKED_BAD, Event
 from .signals import Signals, event_at
 
 BOUNDARY = "EDGE boundary"
@@ -29,7 +29,7 @@ def apply_sidecars(path: Path, signals: Signals) -> None:
 
 
 def _sidecar(path: Path, suffix: str) -> Path | None:
-    """Return the nearest file whose entities are all among the recording's, looking up as far as the data set's root."""
+    """Return the nearest file whose entities are all among the recording's, looking up to the data set's root."""
     *entities, kind = path.name.split("_")
     if not kind.lower().startswith("eeg."):
         return None
@@ -46,8 +46,9 @@ def _rows(table: Path, one_of: set[str]) -> dict[int, Row]:
     """Return the rows by line number, without empty and n/a cells. The header is the first line with a known column."""
     try:
         with table.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, delimiter="\t", strict=True)
-            lines = {reader.line_num: [cell.strip() for cell in cells] for cells in reader if "".join(cells).strip()}
+            # Line by line, so that a stray quotation mark cannot swallow the rows after it.
+            reader = enumerate((next(csv.reader([line], delimiter="\t")) for line in file), start=1)
+            lines = {number: [cell.strip() for cell in cells] for number, cells in reader if "".join(cells).strip()}
     except UnicodeDecodeError:
         raise InputError(f"{table.name} is not UTF-8 text, as BIDS requires. Save it again as UTF-8.") from None
     except csv.Error as error:
@@ -74,7 +75,7 @@ def _apply_channels(table: Path, signals: Signals) -> None:
         row = rows.get(normalise(label).lower(), {})
         signals.types[column] = row.get("type", signals.types[column])
         if row.get("status", "").lower() == "bad":
-            signals.unusable[column] = "marked as bad in channels.tsv"
+            signals.unusable[column] = f"{MARKED_BAD} in channels.tsv"
 
 
 def _apply_events(table: Path, signals: Signals) -> None:
