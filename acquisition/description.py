@@ -1,0 +1,97 @@
+"""What a stream says about itself, and the XML in which LSL and XDF both hold that."""
+
+import math
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+FORMATS = {"float32": "<f4", "double64": "<f8", "int8": "<i1", "int16": "<i2", "int32": "<i4", "int64": "<i8"}
+
+
+@dataclass(frozen=True)
+class StreamDescription:
+    """`labels`, `types` and `units` hold one string a column, empty where the sender gives none."""
+
+    name: str
+    source_id: str
+    host: str
+    rate_hz: float
+    labels: tuple[str, ...]
+    types: tuple[str, ...]
+    units: tuple[str, ...]
+    impedances_kohm: tuple[float | None, ...] = ()
+    """One a column, None where unknown; empty where the amplifier gives none at all."""
+    simulated: bool = False
+    format: str = "float32"
+    """The type of the samples, by its LSL name."""
+    sent_xml: str = field(default="", compare=False, repr=False)
+    """The sender's own header, which the recording keeps whole."""
+
+    @property
+    def dtype(self) -> np.dtype:
+        return np.dtype(FORMATS[self.format])
+
+    @classmethod
+    def from_xml(cls, xml: str) -> "StreamDescription":
+        info = ElementTree.fromstring(xml)
+        count = int(info.findtext("channel_count", "0"))
+        channels = info.findall("desc/channels/channel")[:count]
+
+        def column(tag: str) -> tuple[str, ...]:
+            return tuple(channel.findtext(tag, "").strip() for channel in channels) + ("",) * (count - len(channels))
+
+        impedances = tuple(map(_impedance, column("impedance")))
+        return cls(
+            name=info.findtext("name", ""),
+            source_id=info.findtext("source_id", ""),
+            host=info.findtext("hostname", ""),
+            rate_hz=float(info.findtext("nominal_srate", "0")),
+            labels=column("label"),
+            types=column("type"),
+            units=column("unit"),
+            impedances_kohm=impedances if any(value is not None for value in impedances) else (),
+            simulated=info.findtext("desc/simulated", "").strip().lower() == "true",
+            format=info.findtext("channel_format", ""),
+            sent_xml=xml,
+        )
+
+    def to_xml(self, kind: str = "EEG") -> str:
+        if self.sent_xml:
+            return self.sent_xml
+        info = element(
+            "info",
+            name=self.name,
+            type=kind,
+            channel_count=len(self.labels),
+            nominal_srate=self.rate_hz,
+            channel_format=self.format,
+            source_id=self.source_id,
+            hostname=self.host,
+        )
+        desc = SubElement(info, "desc")
+        channels = SubElement(desc, "channels")
+        for index, label in enumerate(self.labels):
+            channels.append(element("channel", label=label, type=self.types[index], unit=self.units[index]))
+            if self.impedances_kohm and self.impedances_kohm[index] is not None:
+                SubElement(channels[-1], "impedance").text = str(self.impedances_kohm[index])
+        if self.simulated:
+            SubElement(desc, "simulated").text = "true"
+        return ElementTree.tostring(info, encoding="unicode")
+
+
+def element(tag: str, /, **children: object) -> Element:
+    parent = Element(tag)
+    for name, value in children.items():
+        SubElement(parent, name).text = str(value)
+    return parent
+
+
+def _impedance(text: str) -> float | None:
+    """g.tec's connector writes -1 where it does not know."""
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if 0 <= value < math.inf else None

@@ -1,0 +1,36 @@
+"""Settings of the amplifier and the clocks."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from ..base.section import Section
+
+
+class AmplifierSettings(Section):
+    backend: Literal["lsl", "gtec"] = "lsl"
+    """Where EEG comes from: any LSL stream, or a g.tec amplifier through g.NEEDaccess."""
+    stream: str | None = None
+    """The LSL stream's name or source id, with `@host` after it if need be. Without it there must be one EEG stream."""
+    wait_s: float = Field(default=10.0, gt=0, le=3600)
+    """How long to look for the amplifier before giving up."""
+    mains_hz: Literal[50, 60] = 50
+    """The mains frequency: 60 in the Americas and parts of Asia, 50 elsewhere."""
+    serial: str | None = None
+    """g.tec only: the amplifier's serial. Without it there must be one amplifier."""
+    rate_hz: int | None = Field(default=None, ge=128, le=4800)
+    """g.tec only: the sampling rate. Without it, 512, or 500 for a g.Nautilus."""
+    channel_count: int | None = Field(default=None, ge=1, le=256)
+    """g.tec only: record this many inputs, from the first. Without it, all that the amplifier offers."""
+    active_electrodes: bool = True
+    """g.HIamp only: whether the electrodes are active ones, which changes how impedances are measured."""
+    pygds: Path | None = None
+    """g.tec only: the vendor's pygds.py, or its folder, where `doctor` does not find it."""
+
+
+class ClockSettings(Section):
+    display_lag_s: float = Field(default=0.0, ge=0, le=1)
+    """Measured time from a frame's stamp to its light. Headset events are moved later by this much."""
+    amplifier_lag_s: float = Field(default=0.0, ge=0, le=1)
+    """Measured time from the scalp to a sample's stamp. Events are moved later by this much."""
