@@ -26,7 +26,7 @@ def cut_out(picture: Image.Image) -> Image.Image:
     if not is_cut_out(picture):
         from .segment import object_alpha
 
-        picture.putalpha(object_alpha(picture.convert("RGB")))
+        picture.putalpha(object_alpha(picture.convert("RGB")) or _oval(picture.size))
     return _cropped(picture)
 
 
@@ -34,10 +34,14 @@ def rough_cut_out(picture: Image.Image) -> Image.Image:
     """Like `cut_out`, but at once and with no model: of a photo it keeps the oval in the middle."""
     picture = shrunk(picture, 128)
     if not is_cut_out(picture) or picture.getbbox() is None:
-        oval = Image.new("L", (256, 256))
-        ImageDraw.Draw(oval).ellipse((26, 26, 230, 230), fill=255)
-        picture.putalpha(oval.resize(picture.size, Image.Resampling.BILINEAR))
+        picture.putalpha(_oval(picture.size))
     return _cropped(picture)
+
+
+def _oval(size: tuple[int, int]) -> Image.Image:
+    oval = Image.new("L", (256, 256))
+    ImageDraw.Draw(oval).ellipse((26, 26, 230, 230), fill=255)
+    return oval.resize(size, Image.Resampling.BILINEAR)
 
 
 def _cropped(picture: Image.Image) -> Image.Image:

@@ -1,8 +1,8 @@
 """Inflate a cut-out's silhouette into a closed, rounded body.
 
 The body is z² = k u(x, y), where u solves -Δu = 1 inside the silhouette and is zero on its outline. In each piece, k
-makes the greatest height equal the radius of the largest disc that fits. So a disc becomes a ball, a bar a round rod and
-a ring a torus, and front and back meet without a crease.
+makes the greatest height equal the radius of the largest disc that fits. So a disc becomes a ball, a bar a round rod
+and a ring a torus, and front and back meet without a crease.
 """
 
 import numpy as np
@@ -33,10 +33,9 @@ def inflate(cutout: Image.Image, cells: int = 8_800) -> Mesh:
     squared, *slopes = (ndimage.map_coordinates(plane, grid, order=1) for plane in _squared_height(field))
     z = side * np.sqrt(squared)
     normals = unit(np.stack([-slopes[1], slopes[0], 2 * z], axis=1))
-    scale = np.array(cutout.size[::-1]) / (np.array(field.shape) - 2 * MARGIN)
-    pixels = (grid - MARGIN + 0.5) * scale[:, None] - 0.5
+    places = (points[:, :2] - MARGIN + 0.5) / (np.array(field.shape) - 2 * MARGIN)
     vertices = np.stack([grid[1], -grid[0], z], axis=1)
-    return Mesh.fitted(vertices, faces[:, ::-1], normals, project(cutout, pixels, normals))
+    return Mesh.fitted(vertices, faces[:, ::-1], normals, project(cutout, places, normals))
 
 
 def _silhouette(cutout: Image.Image, cells: int) -> np.ndarray:

@@ -1,12 +1,18 @@
 """The work that `Shapes` sends to its Workers, where it cannot hold the real-time process's GIL."""
 
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from .cutout import cut_out
 from .inflate import inflate
 from .mesh import Mesh
 from .particles import Particles, scatter
 from .settings import MeshSettings
+
+
+def warm_up(picture: Image.Image, settings: MeshSettings) -> None:
+    threadpool_limits(1, "blas")  # the matrices are small, and idle BLAS threads spin on the real-time process's core
+    built_in(picture, settings)
 
 
 def built_in(picture: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:

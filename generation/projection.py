@@ -4,11 +4,14 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from .cutout import shrunk
 
-def project(cutout: Image.Image, pixels: np.ndarray, normals: np.ndarray) -> np.ndarray:
-    """Return sRGB (n_vertices, 3) for vertices that lie over `pixels` (2, n_vertices: row, column) of the cut-out."""
-    rgba = np.asarray(cutout)
-    solid = rgba[..., 3] >= 128
+
+def project(cutout: Image.Image, places: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """Return sRGB (n_vertices, 3) for vertices at `places` (n_vertices, 2), from 0 to 1 down and across the cut-out."""
+    rgba = np.asarray(shrunk(cutout, 200))
+    solid = rgba[..., 3] >= rgba[..., 3].max() / 2
+    pixels = (places * solid.shape - 0.5).T
     # The outermost pixels are mixed with the background, and would be stretched over the whole flank. They take the
     # colour of the nearest clean pixel. A part too thin to have any keeps its own.
     core = ndimage.binary_erosion(solid, iterations=max(1, round(max(solid.shape) / 100)))

@@ -75,7 +75,7 @@ class Shapes:
         """Start the built-in back end in the background. Given a photo, it loads the model that photos need."""
         sample = Image.radial_gradient("L").convert("RGB") if picture is None else shrunk(picture)
         cutout = rough_cut_out(sample)
-        self._submit(BUILT_IN, jobs.built_in, cutout if picture is None else sample, self._settings)
+        self._submit(BUILT_IN, jobs.warm_up, cutout if picture is None else sample, self._settings)
         self.sketch("", cutout)
 
     def close(self) -> None:
