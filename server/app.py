@@ -4,15 +4,15 @@ import mimetypes
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import FastAPI, Header, HTTPException, Request
+from fastapi import FastAPI, Header, HTTPException
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from .access import CODE_LIFE_S, Pairing, Tokens
 from .hub import Hub
 
 PAGES = Path(__file__).with_name("static")
-MAX_PAIR_BYTES = 256
+MAX_BODY_BYTES = 256
 
 HEADERS = [
     (
@@ -34,12 +34,13 @@ class PairRequest(BaseModel):
 
 
 def make_app(hub: Hub, tokens: Tokens, pairing: Pairing, origin: str) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, max_body_size=MAX_BODY_BYTES)
     app.add_api_websocket_route("/ws", hub.serve)
 
     @app.post("/pair")
-    async def pair(request: Request) -> dict[str, str]:
-        if not pairing.redeem(await _code_in(request)):
+    async def pair(request: PairRequest) -> dict[str, str]:
+        """The body must be typed as JSON, which another site's page cannot do, so that cannot use up the tries."""
+        if not pairing.redeem(request.code):
             raise HTTPException(403, "That code is wrong, used or too old. The operator can make a new one.")
         return {"token": tokens.of("scene")}
 
@@ -52,17 +53,3 @@ def make_app(hub: Hub, tokens: Tokens, pairing: Pairing, origin: str) -> FastAPI
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry can say text/plain, which browsers will not run
     app.mount("/", StaticFiles(directory=PAGES, html=True, check_dir=False))
     return app
-
-
-async def _code_in(request: Request) -> str:
-    """Insist on the JSON type: another site's page cannot send it, and so cannot use up the tries."""
-    is_json = request.headers.get("content-type", "").startswith("application/json")
-    body = b""
-    async for piece in request.stream():
-        body += piece
-        if len(body) > MAX_PAIR_BYTES:
-            raise HTTPException(413, f"Send at most {MAX_PAIR_BYTES} bytes.")
-    try:
-        return PairRequest.model_validate_json(body if is_json else b"").code
-    except ValidationError:
-        raise HTTPException(400, 'Send {"code": "123456"} as application/json.') from None

@@ -59,7 +59,7 @@ class Peer:
             self._writing.cancel()
             if pinging and self._clock:
                 pinging.cancel()
-                self._clock.give_up()
+                self._clock.start_afresh()
             if self._role == "scene" and not (self._clock and self._clock.asleep):
                 self._depart()
 

@@ -24,7 +24,7 @@ Incoming = ClientMessage | Frame[Audio]
 
 
 class SceneClock:
-    """Passes a scene's messages on in order. One that has a time waits, with all behind it, until it can be placed."""
+    """Passes a scene's messages on in order, holding them for the moment that it takes to learn its clock."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class SceneClock:
         self._ids = itertools.count()
         self._held: deque[Incoming] = deque()
         self._silence = 0
-        self._start_afresh()
+        self._forget()
 
     @property
     def asleep(self) -> bool:
@@ -48,7 +48,7 @@ class SceneClock:
             await asyncio.sleep(PING_INTERVAL_S)
             self._silence += 1
             if self._silence % SILENT_PINGS == 0:
-                self.give_up()
+                self.start_afresh()
             if self._silence == SILENT_PINGS:
                 self._depart()
 
@@ -57,26 +57,30 @@ class SceneClock:
             self._measure(message)
         else:
             self._held.append(message)
-        while self._held:
-            stamp = None
-            if isinstance(first := self._held[0], Shown | Press) and not (stamp := self._stamp(first.time_s)):
-                return
-            self._deliver(self._held.popleft(), stamp)
+        if self._answers >= BURST:
+            self._release()
 
-    def give_up(self) -> None:
+    def start_afresh(self) -> None:
         """Forget the clock, refuse what waited for it, and pass on the rest."""
-        self._start_afresh()
-        while self._held:
-            if isinstance(message := self._held.popleft(), Shown | Press):
-                self._send(Refusal(reason=f"The `{message.type}` cannot be timed. Answer each `ping` with a `pong`."))
-            else:
-                self._deliver(message, None)
+        self._forget()
+        self._release()
 
-    def _start_afresh(self) -> None:
+    def _forget(self) -> None:
         self._clock = HeadsetClock()
         self._sent_s: dict[int, float] = {}
         self._answers = 0
         self.report: Clock | None = None
+
+    def _release(self) -> None:
+        while self._held:
+            message = self._held.popleft()
+            if not isinstance(message, Shown | Press):
+                self._deliver(message, None)
+            elif placed := self._clock.to_host(message.time_s):
+                self._deliver(message, Stamp(placed.time_s, placed.uncertainty_s, on_amplifier_clock=False))
+            else:
+                reason = f"The `{message.type}` cannot be timed. Answer each `ping`, on a clock that does not jump."
+                self._send(Refusal(reason=reason))
 
     def _ping(self) -> None:
         ping = Ping(id=next(self._ids))
@@ -86,18 +90,17 @@ class SceneClock:
 
     def _measure(self, pong: Pong) -> None:
         if self.asleep:
-            self._start_afresh()  # the pings that piled up meanwhile say nothing of the clock
+            self._forget()  # the pings that piled up meanwhile say little of the clock
+            self._silence = 0
             self._ping()
-        self._silence = 0
         if (sent_s := self._sent_s.pop(pong.id, None)) is None:
             return
-        self._clock.add(sent_s, pong.time_s, local_clock())
+        self._silence = 0
+        if self._clock.add(sent_s, pong.time_s, local_clock()):
+            self._answers, self.report = 0, None
+            self._depart()  # the clock jumped, so the scene slept, however briefly
         self._answers += 1
-        if stamp := self._stamp(pong.time_s):
-            self.report = Clock(uncertainty_ms=stamp.uncertainty_s * 1000, drift_ppm=self._clock.drift_ppm)
-        elif self._answers < BURST:
+        if self._answers < BURST:
             self._ping()
-
-    def _stamp(self, time_s: float) -> Stamp | None:
-        placed = self._clock.to_host(time_s) if self._answers >= BURST else None
-        return None if placed is None else Stamp(placed.time_s, placed.uncertainty_s, on_amplifier_clock=False)
+        elif self._answers % BURST == 0 and (placed := self._clock.to_host(pong.time_s)):
+            self.report = Clock(uncertainty_ms=placed.uncertainty_s * 1000, drift_ppm=self._clock.drift_ppm)

@@ -1,0 +1,49 @@
+/** The leading hypotheses with their photos or, in calibration, what the participant is being shown. */
+
+import type { Pictures } from "../pictures";
+import type { Hypothesis, State, Verdict } from "../protocol.generated";
+import { button, hint, html, percent, redraw, type Send, toast, write } from "./dom";
+
+const OUTCOMES: Record<Verdict["outcome"], string> = {
+  solid: "✓ Right.",
+  dissolve: "✗ Wrong.",
+  given: "✗ Wrong, and no retries are left: the word's object is shown.",
+  unknown: "The catalogue lacks this word.",
+};
+
+export function showGuess(state: State, pictures: Pictures, send: Send): void {
+  const { guess, candidates } = state;
+  const hypotheses = guess?.hypotheses ?? [];
+  const keys = guess ? hypotheses.map(({ picture }) => picture) : state.pictures;
+  const sources = keys.map((key) => pictures.get(key)?.src);
+  write("guess-trial", candidates ? `among ${candidates.count}, chance ${percent(candidates.chance)}` : "");
+  write("reading", reading(state));
+  redraw("photos", [hypotheses, keys, sources], () => {
+    if (!keys.length) return [hint("No guess is on display.")];
+    return keys.map((key, index) => {
+      const block = () => send({ type: "block", picture: key }) && toast("That photo will not be shown again.");
+      return card(hypotheses[index], sources[index], block);
+    });
+  });
+}
+
+function card(hypothesis: Hypothesis | undefined, source: string | undefined, block: () => void): HTMLElement {
+  const photo = html(
+    "div",
+    { class: "photo" },
+    source ? html("img", { src: source, alt: hypothesis?.name ?? "" }) : "",
+  );
+  if (!hypothesis) return html("figure", {}, photo);
+  const { name, probability } = hypothesis;
+  const caption = html("figcaption", { title: name }, html("b", {}, percent(probability)), html("span", {}, name));
+  const bar = html("progress", { value: probability, "aria-hidden": "true" });
+  return html("figure", {}, photo, bar, caption, button("Block", `Hide and block the photo of ${name}`, block));
+}
+
+function reading({ guess, verdict, cue }: State): string {
+  if (verdict) return `${OUTCOMES[verdict.outcome]} Heard “${verdict.heard}”: ${verdict.sense}`;
+  if (!guess) return cue ? `The cue is “${cue}”.` : "";
+  const kind = guess.kind ? ` Probably ${guess.kind.name} (${percent(guess.kind.probability)}).` : "";
+  const repeats = guess.repeats > 1 ? `, from ${guess.repeats} imaginings` : "";
+  return `Confidence ${percent(guess.confidence)}${repeats}.${kind}`;
+}

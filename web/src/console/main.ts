@@ -1,0 +1,114 @@
+/** The operator's console. It shows the server's latest messages, so a reload loses nothing. */
+
+import { Connection, type Incoming } from "../connection";
+import { Pictures } from "../pictures";
+import type { State, Status } from "../protocol.generated";
+import { findToken } from "../token";
+import { Channels } from "./channels";
+import { byId, html, redraw, type Send, toast, write } from "./dom";
+import { showAccuracy, showHealth, showStages } from "./figures";
+import { showGuess } from "./guess";
+import { offerPairing } from "./pairing";
+import { offerControls, showPhase } from "./phase";
+import { TraceView } from "./traces";
+import { Words } from "./words";
+
+const SILENCE_MS = 3000;
+const NO_LINK = "This page needs the console's link. Open the one that the session printed when it started.";
+const LOST = "The session is out of reach, so what is shown is old. Check that it still runs; this page keeps trying.";
+const SILENT = "The session has stopped reporting, so what is shown is old. Look at its terminal for the cause.";
+
+let state: State | null = null;
+let status: Status | null = null;
+/** Why the page is not live, if it is not. */
+let trouble: string | null = "Connecting to the session.";
+let silence = 0;
+
+const connection = new Connection({ message: take, lost: () => cutOff(LOST), refused: cutOff });
+const send: Send = (message) => {
+  const sent = connection.send(message);
+  if (!sent) toast("Not sent: the session is out of reach.");
+  return sent;
+};
+const pictures = new Pictures(show);
+const traces = new TraceView();
+const channels = new Channels(send, (name) => traces.reveal(name));
+const words = new Words(send);
+
+function take(message: Incoming): void {
+  switch (message.type) {
+    case "welcome":
+      trouble = message.role === "operator" ? null : NO_LINK;
+      byId<HTMLFieldSetElement>("desk").disabled = trouble !== null;
+      break;
+    case "state":
+      state = message;
+      break;
+    case "status":
+      status = message;
+      trouble = null;
+      clearTimeout(silence);
+      silence = setTimeout(() => complain(SILENT), SILENCE_MS);
+      break;
+    case "traces":
+      traces.show(message, status?.channels ?? []);
+      return;
+    case "picture":
+      pictures.add(message);
+      return;
+    case "refusal":
+      toast(message.reason);
+      return;
+  }
+  show();
+}
+
+function complain(sentence: string): void {
+  trouble = sentence;
+  show();
+}
+
+function cutOff(sentence: string): void {
+  clearTimeout(silence);
+  byId<HTMLFieldSetElement>("desk").disabled = true;
+  complain(sentence);
+}
+
+function show(): void {
+  document.body.classList.toggle("stale", trouble !== null && state?.phase !== "finished");
+  showProblems();
+  if (state) {
+    showPhase(state);
+    showGuess(state, pictures, send);
+    words.showState(state);
+  }
+  if (status) {
+    write("who", `${status.participant} · ${status.session}`);
+    channels.show(status.channels);
+    showHealth(status);
+    showAccuracy(status.accuracy, state?.simulated ?? false);
+    showStages(status.stages);
+    words.showTrials(status.trials);
+  }
+}
+
+function showProblems(): void {
+  const finished = state?.phase === "finished";
+  const problems = trouble && !finished ? [trouble] : (status?.problems ?? []);
+  const calm = finished ? "The session has ended." : status ? "No problem is known." : "Waiting for the first report.";
+  byId("attention").classList.toggle("alarmed", problems.length > 0);
+  redraw("problems", [problems, calm], () => (problems.length ? problems : [calm]).map((text) => html("li", {}, text)));
+}
+
+for (const closer of document.querySelectorAll("[data-closes]")) {
+  closer.addEventListener("click", () => closer.closest("dialog")?.close());
+}
+offerControls(send);
+const token = findToken();
+if (token) {
+  offerPairing(token);
+  connection.open(token);
+  show();
+} else {
+  cutOff(NO_LINK);
+}
