@@ -42,7 +42,9 @@ class StreamDescription:
         def column(tag: str) -> tuple[str, ...]:
             return tuple(channel.findtext(tag, "").strip() for channel in channels) + ("",) * (count - len(channels))
 
-        impedances = tuple(map(_impedance, column("impedance")))
+        # g.tec's connector passes on the driver's ohms.
+        per_kohm = 1000 if info.findtext("desc/acquisition/manufacturer", "").lower() == "g.tec" else 1
+        impedances = tuple(_impedance(text, per_kohm) for text in column("impedance"))
         return cls(
             name=info.findtext("name", ""),
             source_id=info.findtext("source_id", ""),
@@ -88,10 +90,10 @@ def element(tag: str, /, **children: object) -> Element:
     return parent
 
 
-def _impedance(text: str) -> float | None:
+def _impedance(text: str, per_kohm: float) -> float | None:
     """g.tec's connector writes -1 where it does not know."""
     try:
-        value = float(text)
+        value = float(text) / per_kohm
     except ValueError:
         return None
     return value if 0 <= value < math.inf else None

@@ -48,10 +48,7 @@ class Link:
             self._inlet, self.description, self._offset_s = _inspect(info)
             self._inlet.open_stream(CONNECT_S)
         except (LostError, LslTimeoutError):
-            raise InputError(
-                f"The LSL stream {listed([info])} was found but does not answer. Check that it is still running, and "
-                "that no firewall blocks TCP and UDP ports 16571 to 16604."
-            ) from None
+            raise _unanswered(info) from None
         self._heard_s = pylsl.local_clock()
 
     def pull(self, timeout_s: float) -> tuple[NDArray[Any], NDArray[np.float64]] | None:
@@ -126,6 +123,21 @@ class Link:
             self._inlet, self._info, self._offset_s = inlet, info, offset_s
             self._heard_s = pylsl.local_clock()
             self._resolver = self._refusal = None
+
+
+def describe(info: StreamInfo) -> StreamDescription:
+    """Ask a stream for its channels, which a search does not return."""
+    try:
+        return StreamDescription.from_xml(pylsl.StreamInlet(info, 1, recover=False).info(CONNECT_S).as_xml())
+    except (LostError, LslTimeoutError):
+        raise _unanswered(info) from None
+
+
+def _unanswered(info: StreamInfo) -> InputError:
+    return InputError(
+        f"The LSL stream {listed([info])} was found but does not answer. Check that it is still running, and that no "
+        "firewall blocks TCP and UDP ports 16571 to 16604."
+    )
 
 
 def _inspect(info: StreamInfo) -> tuple[pylsl.StreamInlet, StreamDescription, float]:

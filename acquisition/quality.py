@@ -97,7 +97,7 @@ def screen_epoch(samples_uv: Samples, rate_hz: float, names: Sequence[str]) -> S
     problems = _dead(samples_uv, rate_hz)
     dead = tuple(name for name, problem in zip(names, problems, strict=True) if problem)
     if len(dead) > MAX_DEAD_SHARE * len(names):
-        worst = max((problem for problem in ADVICE if problem in problems), key=problems.count)
+        worst: Problem = max(ADVICE, key=problems.count)
         return Screening(f"{len(dead)} of {len(names)} channels are {worst}. {ADVICE[worst]}", dead, ())
     if len(names) >= 4 and _cap_froze(samples_uv, rate_hz):
         return Screening(f"Every channel was frozen for part of the trial. {ADVICE['frozen']}", dead, ())
@@ -131,7 +131,7 @@ def alpha_ratio(open_uv: Samples, closed_uv: Samples, rate_hz: float, names: Seq
 def _dead(samples: Samples, rate_hz: float) -> list[Problem | None]:
     high, low = samples.max(axis=1), samples.min(axis=1)
     same = samples[:, 1:] == samples[:, :-1]
-    stuck = _blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).any(axis=1)
+    stuck = _blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).sum(axis=1)
     held = same[:, 1:] & same[:, :-1]
     problems: list[Problem | None] = [None] * len(samples)
     for row in np.flatnonzero(held.any(axis=1) | (high < low + FLAT_UV)):
@@ -196,7 +196,7 @@ def _tense(frequencies: NDArray, power: NDArray, alive: NDArray[np.bool_]) -> ND
 
 def _bridges(spectrum: NDArray, alive: NDArray[np.bool_]) -> dict[int, int]:
     """Map each channel to its twin: one whose difference from it is tiny, in microvolts and beside its own size."""
-    parts = np.hstack([spectrum.real, spectrum.imag]).astype(np.float64)
+    parts = np.hstack([np.real(spectrum), np.imag(spectrum)]).astype(np.float64)
     products = parts @ parts.T
     own = np.diag(products)
     distances = own[:, None] + own - 2 * products

@@ -17,11 +17,10 @@ from numpy.typing import NDArray
 from pylsl import local_clock
 
 from .segments import Segments
-from .source import Chunk, Source, SourceError
+from .source import SILENCE_S, Chunk, Source, SourceError
 from .xdf_writer import XdfWriter
 
 PULL_S = 0.05
-SILENCE_S = 1.5
 SYNC_S = 1.0
 OFFSET_S = 5.0
 TICK_S = 0.25
@@ -126,7 +125,7 @@ class Recorder:
         began_s = local_clock()
         while local_clock() - began_s < DRAIN_S:
             asked_s, before = local_clock(), self._samples
-            while local_clock() - asked_s < PULL_S:
+            while local_clock() - asked_s < TICK_S:
                 self._take()
             if (self._samples - before) / self._segments.rate_hz <= 2 * (local_clock() - asked_s):
                 break

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .description import StreamDescription
 from .settings import AmplifierSettings
 
-__all__ = ["Chunk", "Source", "SourceError", "StreamDescription", "open_source"]
+__all__ = ["SILENCE_S", "Chunk", "Source", "SourceError", "StreamDescription", "open_source"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +18,10 @@ class Chunk:
 
     samples: NDArray[Any]
     stamps_s: NDArray[np.float64]
+
+
+SILENCE_S = 1.5
+"""A source that sends nothing for this long is reported."""
 
 
 class SourceError(Exception):

@@ -1,0 +1,74 @@
+"""`dreamwalking check`: watch every electrode while the cap is gelled."""
+
+import json
+import math
+from collections import defaultdict
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..base.errors import InputError
+from .options import Config, Json, settings_from
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+JSON_SECONDS = 3.0
+HIGH_KOHM = 30
+
+
+def check(
+    stream: Annotated[str | None, typer.Option(metavar="NAME", help="The LSL stream's name or source id.")] = None,
+    seconds: Annotated[
+        float | None, typer.Option(min=1, help="Stop after this long. Default: at Ctrl-C, or 3 with --json.")
+    ] = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Show each channel's quality twice a second, with what to do. Run it while gelling, and with the headset on."""
+    from rich.console import Console
+    from rich.live import Live
+
+    from ..acquisition.monitor import watch
+    from ..acquisition.source import open_source
+
+    settings = settings_from(config)
+    amplifier = settings.amplifier.model_copy(update={"stream": stream or settings.amplifier.stream})
+    console = Console(markup=False, emoji=False, highlight=False, quiet=as_json)
+    report = None
+    with (
+        closing(open_source(amplifier, measure_impedances=True)) as source,
+        Live(console=console, auto_refresh=False) as live,
+        suppress(KeyboardInterrupt),
+    ):
+        lasts_s = seconds or (JSON_SECONDS if as_json else math.inf)
+        for report in watch(source, settings.channels, amplifier.mains_hz, lasts_s):
+            live.update(_picture(report), refresh=True)
+    if report is not None and report["problem"]:
+        raise InputError(report["problem"])
+    if as_json:
+        print(json.dumps(report, indent=2))
+
+
+def _picture(report: dict[str, Any]) -> "RenderableType":
+    """A grid, so that 256 channels fit on a screen, and each piece of advice once."""
+    from rich.columns import Columns
+    from rich.console import Group
+    from rich.text import Text
+
+    cells, advised = [], defaultdict(list)
+    for channel in report["channels"]:
+        kohm = channel["impedance_kohm"]
+        high = kohm is not None and kohm > HIGH_KOHM
+        text = f"{channel['name']:<5} {channel['problem'] or format(channel['rms_uv'], '.0f') + ' uV':<7}"
+        colour = "bold red" if channel["problem"] else "yellow" if high else "green"
+        cells.append(Text(text if kohm is None else f"{text} {kohm:3.0f} kOhm", colour))
+        if channel["problem"] or high:
+            advised[channel["advice"] or "High impedance. Part the hair and add gel."].append(channel["name"])
+    good = sum(channel["problem"] is None for channel in report["channels"])
+    title = f"{report['name']}{' (simulated)' * report['simulated']}, {report['sampling_rate']:g} Hz: "
+    state = report["problem"] or (f"{good} of {len(cells)} channels are good" if cells else "waiting for EEG")
+    advice = (Text(f"{', '.join(names)}: {sentence}") for sentence, names in advised.items())
+    notes = (Text(note, "yellow") for note in report["notes"])
+    return Group(Text(title + state, "bold"), Columns(cells, padding=(0, 2)), *advice, *notes)
