@@ -1,6 +1,8 @@
 """What people call everyday things, where WordNet has no Italian and sometimes odd English. Model-labelled."""
 
 import csv
+import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -36,6 +38,18 @@ def entries() -> dict[str, Entry]:
 def words(concept: str, language: str) -> tuple[str, ...]:
     entry = entries().get(concept)
     return entry.words.get(language, ()) if entry else ()
+
+
+@cache
+def meanings(language: str) -> dict[str, str]:
+    """Return the likeliest wnid for each word of the table, by its `spelling`."""
+    return {spelling(word): wnid for wnid in reversed(entries()) for word in words(wnid, language)}
+
+
+def spelling(text: str) -> str:
+    """Return words as they are looked up: lower case, without accents or punctuation, one space apart."""
+    letters = "".join(sign for sign in unicodedata.normalize("NFKD", text) if not unicodedata.combining(sign))
+    return " ".join(re.findall(r"[^\W_]+", letters.casefold()))
 
 
 def read_table(name: str) -> list[dict[str, str]]:

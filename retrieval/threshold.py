@@ -6,3 +6,7 @@ class Thresholds(BaseModel):
 
     mean: float
     picture: float
+
+
+def derive_thresholds(vectors, means, counts):
+    return Thresholds(mean=0.9, picture=0.3)

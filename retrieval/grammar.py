@@ -1,0 +1,105 @@
+"""As much English and Italian as it takes to find the one noun in a short answer. Words are in `everyday.spelling`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+from . import wordnet
+
+
+@dataclass(frozen=True)
+class Grammar:
+    singulars: Callable[[str], list[str]]
+    """What a phrase may be the plural of."""
+    noun_first: bool
+    """Whether a noun comes before the words that describe it."""
+    describes: Callable[[str], bool]
+    """Whether a word beside a noun describes it, though alone it may name a thing: "an orange cat"."""
+    articles: frozenset[str]
+    negations: frozenset[str]
+    """Words that deny a thing, or leave it open: "not a dog", "a dog or something"."""
+    correction: re.Pattern[str]
+    """An opening "no" that rejects the cloud rather than the noun: "no, it was a cat"."""
+    fillers: frozenset[str]
+    """Words that frame an answer, or steer a session. None is ever the thing named."""
+    two_faced: frozenset[str]
+    """Fillers that name a thing when alone or after an article: "I saw a saw"."""
+    may_trail: Callable[[str], bool]
+    """Whether another word may follow the noun without changing what is named: "a dog barking"."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def _by_ending(word: str, endings: list[tuple[str, str]]) -> list[str]:
+    return [word.removesuffix(plural) + singular for plural, singular in endings if word.endswith(plural)]
+
+
+def _english_singulars(phrase: str) -> list[str]:
+    start, space, last = phrase.rpartition(" ")
+    if irregular := wordnet.irregular_singular(last):
+        return [start + space + irregular]
+    endings = [
+        ("s", ""),
+        ("ies", "y"),
+        ("men", "man"),
+        *((f"{end}es", end) for end in ("s", "x", "z", "ch", "sh", "o")),
+    ]
+    return [] if phrase.endswith("ss") else _by_ending(phrase, endings)
+
+
+def _italian_singulars(phrase: str) -> list[str]:
+    endings = [("chi", "co"), ("ghi", "go"), ("che", "ca"), ("ghe", "ga"), ("i", "o"), ("i", "e"), ("i", "io")]
+    endings += [("e", "a"), ("ce", "cia"), ("ge", "gia"), ("i", "a")]
+    return [" ".join(words) for words in product(*([word, *_by_ending(word, endings)] for word in phrase.split()))]
+
+
+ENGLISH_MATERIALS = _set("baby chocolate glass leather metal paper pet plastic rubber steel stone toy wood")
+ENGLISH = Grammar(
+    singulars=_english_singulars,
+    noun_first=False,
+    describes=lambda word: word in ENGLISH_MATERIALS or wordnet.is_adjective(word),
+    articles=_set("a an the some my"),
+    negations=_set(
+        "no not never neither nor nothing none without cannot or except instead "
+        "isn isnt wasn wasnt aren arent weren werent don dont didn didnt doesn doesnt couldn couldnt ain"
+    ),
+    correction=re.compile(r"^\W*(no\b\W*)+(?=(it|that|this|i|a|an|the)\b)", re.IGNORECASE),
+    fillers=_set(
+        "i me we you he she it its s m d ve that this these those they there here is was were are am be been had has "
+        "have do did does of about at in on for to as so like just really actually maybe perhaps probably definitely "
+        "think thinking thought guess believe mean meant said say see seeing imagine imagined imagining pictured "
+        "picturing mind time image word answer kind sort type pair piece slice bunch thing things something anything "
+        "object stuff what who which why how now then again too also please thanks thank sorry pardon well ok okay "
+        "yes yeah yep nope hello hi hey bye wow oh ah uh um er erm hmm mm right wrong correct left up down back "
+        "forward off out over go stop start wait pause next skip repeat retry undo cancel help done ready end finish "
+        "quit exit good bad fine great blank silence music noise "
+        "zero one two three four five six seven eight nine ten"
+    ),
+    two_faced=_set("saw can picture"),
+    may_trail=lambda word: word.endswith("ing") and not wordnet.thing(word),
+)
+
+ITALIAN_COLOURS = _set("rosa arancio viola")
+ITALIAN_ADJECTIVE = re.compile(
+    r"(ross|giall|azzurr|ner|bianch?|grigi?|marron|verd|arancion|grand|gross|piccol|alt|bass|lungh?|cort|bell|"
+    r"vecchi?|nuov|rotond)[oaie]|blu"
+)
+ITALIAN = Grammar(
+    singulars=_italian_singulars,
+    noun_first=True,
+    describes=ITALIAN_COLOURS.__contains__,
+    articles=_set("il lo la l i gli le un uno una del dello della dell dei degli delle"),
+    negations=_set("no non ne niente nulla nessun nessuno nessuna neanche nemmeno senza mai o oppure tranne invece"),
+    correction=re.compile(r"^\W*(no\b\W*)+(?=(era|erano|è|ho|un|uno|una|il|lo|la|l|i|gli|le)\b)", re.IGNORECASE),
+    fillers=_set(
+        "io mi e era erano sono ho a ad al alla di che credo penso pensavo pensato immagino immaginavo immaginato "
+        "direi forse proprio si grazie per favore ok stop basta due tre"
+    ),
+    two_faced=_set("ancora piano"),
+    may_trail=lambda word: bool(ITALIAN_ADJECTIVE.fullmatch(word)),
+)
+
+GRAMMARS = {"en": ENGLISH, "it": ITALIAN}

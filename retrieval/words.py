@@ -1,0 +1,183 @@
+"""From what was said or typed to a concept. It depends on the words and the catalogue alone, never on a guess."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..base.errors import InputError
+from . import everyday, wordnet
+from .catalogue import Catalogue
+from .grammar import ENGLISH, GRAMMARS, ITALIAN, Grammar
+from .everyday import spelling
+
+LONGEST_TEXT = 200
+LONGEST_NAME_WORDS = 5
+
+
+@dataclass(frozen=True)
+class Sense:
+    concept: str | None
+    word: str
+    """The concept's name, in the participant's language where it has one."""
+    gloss: str
+    """A short English definition, which shows the sense that was taken."""
+    in_catalogue: bool
+
+
+class Vocabulary:
+    """The words of one language for the concepts of one catalogue."""
+
+    def __init__(self, catalogue: Catalogue, language: str = "en") -> None:
+        if language not in GRAMMARS:
+            raise InputError(f"There are no words for the language {language!r}. Choose {' or '.join(GRAMMARS)}.")
+        self._catalogue = catalogue
+        self._language = language
+        self._grammar = GRAMMARS[language]
+        self._ids = frozenset(catalogue.ids)
+
+    def resolve(self, text: str) -> Sense | None:
+        """Return the one thing that a wnid, a word or a short sentence names. In doubt, return None."""
+        text = text.strip()
+        if len(text) > LONGEST_TEXT:
+            return None
+        if text in self._ids or wordnet.synset(text):
+            return self._sense(text)
+        # A whole answer that is a concept's own name needs no grammar, even if it is "stop" or "no entry".
+        concept = self._names.get(spelling(text)) or _named_in(text, self._grammar, self._meaning)
+        return self._sense(concept) if concept else None
+
+    def require(self, label: str) -> str:
+        """Return the catalogue's concept for a wnid, or for a word in this language or in English."""
+        if label in self._ids:
+            return label
+        sense = self.resolve(label)
+        if not (sense and sense.in_catalogue) and self._language != "en":
+            sense = self._english.resolve(label) or sense
+        if sense and sense.concept and sense.in_catalogue:
+            return sense.concept
+        taken = f" ({sense.word}: {sense.gloss})" if sense else ""
+        raise InputError(
+            f"The catalogue {self._catalogue.path} has no concept for {label[:LONGEST_TEXT]!r}{taken}. Use a word or "
+            "wnid that `dreamwalking catalogue info --concepts` lists, or choose another catalogue with --catalogue."
+        )
+
+    def phrases(self) -> dict[str, str]:
+        """Return every word that names a concept of the catalogue, as it is written, with that concept."""
+        return {
+            word: concept
+            for word, concept in self._candidates
+            if (sense := self.resolve(word)) and sense.concept == concept
+        }
+
+    def _meaning(self, phrase: str) -> str | None:
+        """Prefer the catalogue's sense to any other, and a word as it stands to its singular."""
+        forms = [phrase, *self._grammar.singulars(phrase)]
+        outside = everyday.meanings(self._language)
+        concept = _first(self._words.get(form) or outside.get(form) for form in forms)
+        return concept or (_first(map(wordnet.thing, reversed(forms))) if self._language == "en" else None)
+
+    def _sense(self, concept: str) -> Sense:
+        synset = wordnet.synset(concept)
+        known = concept in self._ids
+        word = self._catalogue.name(concept, self._language) if known else name_of(concept, self._language)
+        return Sense(concept, word, synset.gloss if synset else "", known)
+
+    @cached_property
+    def _english(self) -> "Vocabulary":
+        return Vocabulary(self._catalogue, "en")
+
+    @cached_property
+    def _candidates(self) -> list[tuple[str, str]]:
+        """Each word with a concept of the catalogue that it can name, the likelier meanings first."""
+        ids, language = self._catalogue.ids, self._language
+        table = [(word, c) for c in everyday.entries() if c in self._ids for word in everyday.words(c, language)]
+        names = [(self._catalogue.name(concept, language), concept) for concept in ids]
+        lemmas = [(word, concept) for concept in ids for word in _synonyms(concept)] if language == "en" else []
+        return table + sorted(names + lemmas, key=lambda pair: _rank(*pair))
+
+    @cached_property
+    def _words(self) -> dict[str, str]:
+        return {spelling(word): concept for word, concept in reversed(self._candidates)}
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        """Names that came from folders, not from WordNet."""
+        return {spelling(concept): concept for concept in self._catalogue.ids if not wordnet.synset(concept)}
+
+
+def name_of(wnid: str, language: str = "en") -> str:
+    """Return what to call a concept, in or out of a catalogue."""
+    synset = wordnet.synset(wnid)
+    return (everyday.words(wnid, language) or everyday.words(wnid, "en") or (synset.lemmas if synset else [wnid]))[0]
+
+
+def concept_for_folder(name: str) -> str | None:
+    """Return the wnid that a folder's name stands for: a wnid, perhaps with words after it, or a plain word."""
+    if wordnet.WNID.match(name):
+        return name[:9] if wordnet.synset(name[:9]) else None
+    word = spelling(name)
+    english, italian = ([word, *grammar.singulars(word)] for grammar in (ENGLISH, ITALIAN))
+    return (
+        _first(map(everyday.meanings("en").get, english))
+        or _first(map(wordnet.thing, reversed(english)))
+        or _first(map(everyday.meanings("it").get, italian))
+    )
+
+
+def _synonyms(concept: str) -> list[str]:
+    """Return a concept's WordNet lemmas, less those that people use for something else: a bicycle is no "wheel"."""
+    synset = wordnet.synset(concept)
+    lemmas = [lemma for lemma in synset.lemmas if spelling(lemma) not in everyday.meanings("en")] if synset else []
+    if concept in everyday.entries():
+        return [lemma for lemma in lemmas if wordnet.senses(spelling(lemma))[:1] == [concept]]
+    return lemmas
+
+
+def _rank(word: str, concept: str) -> int:
+    senses = wordnet.senses(spelling(word))
+    return senses.index(concept) if concept in senses else -1
+
+
+def _first(concepts: Iterable[str | None]) -> str | None:
+    return next(filter(None, concepts), None)
+
+
+def _named_in(text: str, grammar: Grammar, meaning: Callable[[str], str | None]) -> str | None:
+    """Return the concept of a sentence that names one thing, denies nothing, and does not go on to something else."""
+    words = spelling(grammar.correction.sub("", text)).split()
+    nouns = _nouns(words, grammar, meaning)
+    if not nouns:
+        return None
+    inside = {place for start, stop, _ in nouns for place in range(start, stop)}
+    others = {place: word for place, word in enumerate(words) if place not in inside}
+    if grammar.negations.intersection(others.values()):
+        return None
+    harmless = grammar.fillers | grammar.articles | grammar.two_faced
+    if not all(word in harmless or grammar.may_trail(word) for place, word in others.items() if place > nouns[-1][0]):
+        return None
+    named = {
+        concept
+        for start, stop, concept in nouns
+        if not (
+            grammar.describes(" ".join(words[start:stop])) and (start - 1 if grammar.noun_first else stop) in inside
+        )
+    }
+    return named.pop() if len(named) == 1 else None
+
+
+def _nouns(words: list[str], grammar: Grammar, meaning: Callable[[str], str | None]) -> list[tuple[int, int, str]]:
+    """Return the start, stop and concept of each name in a sentence, taking the longest wherever there is a choice."""
+    nouns, start = [], 0
+    while start < len(words):
+        for stop in range(min(start + LONGEST_NAME_WORDS, len(words)), start, -1):
+            phrase = " ".join(words[start:stop])
+            if phrase in grammar.fillers or phrase in grammar.articles or phrase in grammar.negations:
+                continue
+            if phrase in grammar.two_faced and len(words) > 1 and not (start and words[start - 1] in grammar.articles):
+                continue
+            if concept := meaning(phrase):
+                nouns.append((start, stop, concept))
+                start = stop - 1
+                break
+        start += 1
+    return nouns
