@@ -22,6 +22,17 @@ Events = Annotated[
     typer.Option("--event", metavar="MARKER=CONCEPT", help="Treat this marker as a trial of this concept. Repeatable."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Choice = Annotated[
+    str | None,
+    typer.Option(
+        "--candidates",
+        metavar="all|anchors|FILE",
+        help="What to choose among; a file has one word or wnid a line. The default is all.",
+    ),
+]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Go on with the participant's latest session, as it was set up.")
+]
 ParticipantId = Annotated[str, typer.Option("--participant", metavar="ID", help="The person's pseudonym.")]
 
 

@@ -20,7 +20,7 @@ def load_settings(path: Path | None = None, base: Settings | None = None) -> Set
     if path is not None:
         values = _overlay(values, _read(path))
     try:
-        return Settings.model_validate(values)
+        return Settings.model_validate(values, context={"folder": (path or DEFAULTS).parent})
     except ValidationError as error:
         faults = "; ".join(_describe(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors())
         raise InputError(f"{path}: {faults}") from None

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 VERSION = 1
-"""Raised when a change would break an existing client. Clients ignore fields and message types that they do not know."""
+"""Raised when a change would break a client. Clients ignore fields and message types that they do not know."""
 
 MAX_CLIENT_BYTES = 256 * 1024
 """The largest message that a client may send."""

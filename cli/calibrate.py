@@ -1,0 +1,100 @@
+"""`dreamwalking calibrate`: fit a person."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..base.errors import InputError
+from .options import CatalogueFolder, Config, Events, Json, ParticipantId, Resume, settings_from
+
+if TYPE_CHECKING:
+    from ..configs.settings import Settings
+    from ..retrieval.catalogue import Catalogue
+    from ..session.runtime.calibrating import Calibrated
+    from ..session.store.calibration import Calibration
+    from ..session.store.participant import Participant
+
+
+def calibrate(
+    pseudonym: ParticipantId,
+    first: Annotated[
+        list[Path] | None,
+        typer.Option("--from", metavar="RECORDING...", help="Fit from these recordings or sessions, not in the chair."),
+    ] = None,
+    others: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    anchors: Annotated[
+        str | None, typer.Option(metavar="N|WORD,WORD...", help="How many anchors to choose, or which.")
+    ] = None,
+    more: Annotated[bool, typer.Option("--more", help="Add trials to the latest calibration.")] = False,
+    resume: Resume = False,
+    catalogue_folder: CatalogueFolder = None,
+    event: Events = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Fit a person, in the chair with anchor concepts or from recordings. Earlier calibrations are kept."""
+    from ..retrieval.catalogue import STARTER, Catalogue
+    from ..session.runtime.calibrating import Collection
+    from ..session.store.participant import Participant
+    from .people import open_models
+    from .printing import print_calibration
+
+    if others and not first:
+        raise InputError(f"Put --from before the recordings, as in `--from {others[0]}`.")
+    if (first and (resume or anchors)) or (resume and (more or anchors or config)) or (more and anchors):
+        raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
+    participant = Participant(pseudonym)
+    with participant.claimed():
+        earlier = None
+        if more:
+            models, settings = open_models(participant, catalogue_folder, config, event)
+            earlier, catalogue = models.calibration, models.catalogue
+        else:
+            settings, catalogue = settings_from(config, event), Catalogue.open(catalogue_folder or STARTER)
+        if first:
+            collection = Collection(settings, catalogue)
+            if earlier:
+                collection.add_calibration(earlier)
+            collection.add_paths([*first, *(others or ())])
+            done = collection.calibrate(participant)
+        else:
+            done = _in_the_chair(participant, catalogue, _with_anchors(settings, anchors), earlier, resume, as_json)
+    print_calibration(done, as_json)
+
+
+def _with_anchors(settings: "Settings", anchors: str | None) -> "Settings":
+    if anchors is None:
+        return settings
+    wanted = int(anchors) if anchors.isdecimal() else tuple(word.strip() for word in anchors.split(",") if word.strip())
+    return settings.changed("calibration", anchors=wanted)
+
+
+def _in_the_chair(
+    participant: "Participant",
+    catalogue: "Catalogue",
+    settings: "Settings",
+    earlier: "Calibration | None",
+    resume: bool,
+    as_json: bool,
+) -> "Calibrated":
+    from ..session.runtime import planning
+    from ..session.runtime.calibration_sitting import CalibrationSitting
+    from .room import introduce, open_room, sit
+
+    session = planning.session_to_resume(participant, "calibration") if resume else None
+    if session:
+        settings, plan, catalogue = session.manifest.settings, session.manifest.plan, session.manifest.catalogue.open()
+    else:
+        plan = planning.calibration_plan(catalogue, settings, earlier)
+    catalogue.check_photos()
+    with open_room(settings) as (room, server):
+        stream = room.source.description
+        if before := session or earlier:
+            planning.check_same_nature(before.manifest.simulated, stream)
+        channels = earlier.examples().channels if earlier else ()
+        session = session or planning.new_session(participant, plan, catalogue, settings, stream, channels)
+        sitting = CalibrationSitting(session, participant, catalogue, room)
+        introduce(session, server, as_json)
+        sit(sitting)
+    return sitting.result()

@@ -1,0 +1,27 @@
+"""`dreamwalking learn`: teach a participant's model from recordings."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import CatalogueFolder, Config, Events, ParticipantId
+
+
+def learn(
+    recordings: Annotated[list[Path], typer.Argument(metavar="RECORDING...")],
+    pseudonym: ParticipantId,
+    catalogue_folder: CatalogueFolder = None,
+    event: Events = None,
+    config: Config = None,
+) -> None:
+    """Adapt a participant's model to the trials in recordings, as if each one's word had been spoken."""
+    from ..session.runtime.offline import learn_from_recordings
+    from ..session.store.participant import Participant
+    from .people import open_models
+
+    participant = Participant(pseudonym)
+    models, settings = open_models(participant, catalogue_folder, config, event)
+    with participant.claimed(), models:
+        count, reason = learn_from_recordings(recordings, models, settings)
+    print(f"{count} trials joined the replay buffer. {reason}")

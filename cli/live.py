@@ -1,0 +1,94 @@
+"""`dreamwalking live`: run a session."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..base.errors import InputError
+from .options import CatalogueFolder, Choice, Config, Events, Json, ParticipantId, Resume
+
+if TYPE_CHECKING:
+    from ..server.server import Server
+    from ..session.engine.ledger import Trial
+    from ..session.runtime.models import Models
+    from ..session.runtime.sitting import Room
+    from ..session.store.session import Session
+
+Trials = Annotated[int | None, typer.Option(min=1, metavar="N", help="End after this many trials.")]
+
+
+def live(
+    pseudonym: ParticipantId,
+    choice: Choice = None,
+    markers: Annotated[
+        str | None, typer.Option(metavar="STREAM", help="An LSL marker stream whose markers start trials.")
+    ] = None,
+    realign: Annotated[
+        bool | None, typer.Option(help="Start with a minute of rest. By default, on a new day unless markers lead.")
+    ] = None,
+    trials: Trials = None,
+    resume: Resume = False,
+    catalogue_folder: CatalogueFolder = None,
+    event: Events = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Run a session with a calibrated participant. Everything is recorded."""
+    from ..retrieval.words import Vocabulary
+    from ..session.runtime import planning
+    from ..session.runtime.candidates import candidates_of
+    from ..session.runtime.models import Models
+    from ..session.store.days import is_today
+    from ..session.store.participant import Participant
+    from .people import open_models
+    from .room import open_room
+
+    if resume and (choice or markers or event or config or realign is not None):
+        raise InputError("A resumed session keeps its settings. Give --resume without them, or start a new session.")
+    participant = Participant(pseudonym)
+    calibration = participant.calibration()
+    with participant.claimed():
+        session = planning.session_to_resume(participant, "live") if resume else None
+        if session:
+            settings = session.manifest.settings
+            models = Models(calibration, session.manifest.catalogue.open(catalogue_folder))
+        else:
+            models, settings = open_models(participant, catalogue_folder, config, event)
+            settings = settings.changed("session", markers=markers or settings.session.markers)
+        with models:
+            catalogue = models.catalogue
+            catalogue.check_photos()
+            model = models.get(calibration.lineage(settings, catalogue.identity))
+            vocabulary = Vocabulary(catalogue, settings.speech.language)
+            candidates = candidates_of(choice or "all", catalogue, vocabulary, model.anchors)
+            with open_room(settings, with_markers=True) as (room, server):
+                stream = room.source.description
+                planning.check_same_nature(calibration.manifest.simulated, stream)
+                if session is None:
+                    realign = (room.markers is None and not is_today(model.day)) if realign is None else realign
+                    plan = planning.live_plan(catalogue, settings, candidates, realign)
+                    session = planning.new_session(participant, plan, catalogue, settings, stream, model=model)
+                run_live(session, models, room, server, trials, as_json)
+
+
+def run_live(
+    session: "Session", models: "Models", room: "Room", server: "Server", trials: int | None, as_json: bool
+) -> None:
+    from ..session.runtime.live_sitting import LiveSitting
+    from ..session.runtime.results import Result
+    from .printing import print_result, say, say_accuracy
+    from .room import END, introduce, sit
+
+    results: list[Result] = []
+
+    def on_trial(trial: "Trial") -> None:
+        results.append(Result.logged(session.id, trial, session.manifest.simulated))
+        print_result(results[-1], as_json)
+        if len(results) == trials:
+            room.inbox.put(END)
+
+    sitting = LiveSitting(session, models, room, on_trial)
+    introduce(session, server, as_json)
+    sit(sitting)
+    say_accuracy([Result.logged(session.id, trial, session.manifest.simulated) for trial in sitting.ledger.trials])
+    say(f"Check the session with `dreamwalking replay {session.id} --verify`.")

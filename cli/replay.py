@@ -1,0 +1,108 @@
+"""`dreamwalking replay`: run a session again, or decode recordings."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..base.errors import InputError
+from .options import CatalogueFolder, Choice, Config, Events, Json, settings_from
+
+if TYPE_CHECKING:
+    from ..session.store.session import Session
+
+
+def replay(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SESSION | RECORDING...", help="A session's id or folder, or recordings.")
+    ],
+    pseudonym: Annotated[
+        str | None, typer.Option("--participant", metavar="ID", help="Decode recordings with this person's model.")
+    ] = None,
+    verify: Annotated[bool, typer.Option("--verify", help="Fail at the first difference from what happened.")] = False,
+    refit: Annotated[bool, typer.Option("--refit", help="Verify, with every model fitted and adapted anew.")] = False,
+    show: Annotated[bool, typer.Option("--show", help="Play the session in the scene.")] = False,
+    speed: Annotated[float, typer.Option(min=0.1, max=1000, help="With --show, how many times as fast.")] = 1.0,
+    chunk_size: Annotated[int | None, typer.Option(min=1, metavar="N", help="Feed N samples at a time.")] = None,
+    choice: Choice = None,
+    catalogue_folder: CatalogueFolder = None,
+    event: Events = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Run a recorded session again, or decode recordings with a participant's model. Nothing stored is changed.
+
+    With --config, --candidates or --catalogue, a session is decoded as if it had been run with those.
+    """
+    from ..session.runtime.offline import decode_recordings
+    from ..session.store.participant import Participant
+    from ..session.store.session import Session
+    from .people import open_models
+    from .printing import print_results
+
+    if pseudonym:
+        if verify or refit or show:
+            raise InputError("--verify, --refit and --show are for a session. Give it without --participant.")
+        models, settings = open_models(Participant(pseudonym), catalogue_folder, config, event)
+        with models:
+            print_results(decode_recordings(sources, models, settings, choice or "all"), as_json)
+    elif len(sources) > 1 or sources[0].is_file():
+        raise InputError("To decode recordings, say whose model to use with --participant ID.")
+    elif show:
+        _show(Session.open(sources[0]), catalogue_folder, config, speed, as_json)
+    else:
+        _again(Session.open(sources[0]), verify or refit, refit, chunk_size, choice, catalogue_folder, config, as_json)
+
+
+def _again(
+    session: "Session",
+    verify: bool,
+    refit: bool,
+    chunk_size: int | None,
+    choice: str | None,
+    catalogue_folder: Path | None,
+    config: Path | None,
+    as_json: bool,
+) -> None:
+    from contextlib import nullcontext
+
+    from ..retrieval.words import Vocabulary
+    from ..session.runtime import replay as replaying
+    from ..session.runtime.candidates import candidates_of
+    from .printing import print_results, say
+
+    manifest = session.manifest
+    if manifest.model is None:
+        raise InputError(
+            f"{session.id} is a calibration, in which nothing was decoded. Give it to `evaluate`, to "
+            "`calibrate --from`, or to `replay` with --participant."
+        )
+    settings = settings_from(config, base=manifest.settings)
+    models = replaying.models_for(session, settings, catalogue_folder, refit)
+    candidates = None
+    if choice or catalogue_folder:
+        catalogue = manifest.catalogue.open(catalogue_folder)
+        narrowed = manifest.plan.choice is not None and manifest.plan.choice.names and not choice
+        vocabulary, anchors = Vocabulary(catalogue, settings.speech.language), session.model(manifest.model).anchors
+        candidates = None if narrowed else candidates_of(choice or "all", catalogue, vocabulary, anchors)
+    with models or nullcontext():
+        trials = replaying.replay(session, settings, models, candidates, chunk_size)
+        results = print_results(replaying.verified(trials) if verify else (trial.now for trial in trials), as_json)
+    if verify:
+        decided = sum(bool(result.ranking) for result in results)
+        say(f"Verified: all {decided} decisions are reproduced{' from refitted models' * refit}.")
+
+
+def _show(session: "Session", catalogue_folder: Path | None, config: Path | None, speed: float, as_json: bool) -> None:
+    from ..server.server import Server
+    from ..session.runtime.gauges import Gauges
+    from ..session.runtime.inbox import Inbox
+    from ..session.runtime.showing import show_session
+    from .printing import say
+    from .room import introduce
+
+    catalogue, inbox = session.manifest.catalogue.open(catalogue_folder), Inbox()
+    with Server(settings_from(config).server, inbox.put) as server:
+        introduce(session, server, as_json)
+        say("It plays once the scene is open.")
+        show_session(session, catalogue, server, inbox, Gauges(say), speed)

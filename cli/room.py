@@ -1,0 +1,60 @@
+"""What `calibrate`, `live` and `demo` share: connecting a sitting to the amplifier, the server and the terminal."""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..acquisition.markers import MarkerInlet, open_markers
+from ..acquisition.source import Source, open_source
+from ..base.errors import InputError
+from ..configs.settings import Settings
+from ..protocol.client import Control
+from ..server.server import Server
+from ..session.runtime.inbox import Inbox
+from ..session.runtime.ports import Received
+from ..session.runtime.sitting import Room, Sitting
+from ..session.store.session import Session
+from .printing import say
+
+END = Received(client=-1, role="operator", message=Control(action="end"))
+
+
+@contextmanager
+def open_room(settings: Settings, with_markers: bool = False) -> Iterator[tuple[Room, Server]]:
+    inbox = Inbox()
+    with Server(settings.server, inbox.put) as server:
+        source = open_source(settings.amplifier)
+        markers = _markers(settings, source) if with_markers else None
+        yield Room(source, markers, server, inbox, say), server
+
+
+def introduce(session: Session, server: Server, as_json: bool) -> None:
+    links = {role: server.link(role) for role in ("scene", "operator", "audience")}
+    if as_json:
+        facts = {"session": session.id, "folder": str(session.folder), "socket": server.socket_url, "links": links}
+        print(json.dumps(facts), flush=True)
+        return
+    say(f"Session {session.id}{' (simulated EEG)' * session.manifest.simulated}, in {session.folder}")
+    say(f"  Scene     {links['scene']}\n  Console   {links['operator']}\n  Audience  {links['audience']}")
+    say(f"  Headset   open {server.origin} and enter {server.pairing_code()}\nCtrl-C ends the session.")
+
+
+def sit(sitting: Sitting) -> None:
+    """Run a sitting. Ctrl-C asks it to end, so that it is never stopped halfway through a write."""
+    kinds = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(kind, lambda *_: sitting.room.inbox.put(END)) for kind in kinds]
+    try:
+        sitting.run()
+    finally:
+        for kind, handler in zip(kinds, before, strict=True):
+            signal.signal(kind, handler)
+
+
+def _markers(settings: Settings, source: Source) -> MarkerInlet | None:
+    """Without a named marker stream, take only the one that belongs to this EEG stream, as `play` sends it."""
+    if (name := settings.session.markers) is None:
+        return open_markers(f"{source.description.source_id}-markers", 0.5)
+    if (inlet := open_markers(name, settings.amplifier.wait_s)) is None:
+        raise InputError(f"There is no marker stream {name}. `dreamwalking streams` lists those that there are.")
+    return inlet

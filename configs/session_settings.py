@@ -1,0 +1,52 @@
+"""How a sitting is run."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..base.section import Section
+
+Seconds = Annotated[float, Field(gt=0, le=120)]
+MIN_GAP_S = 1.5
+
+
+class SessionSettings(Section):
+    blackout_s: Annotated[float, Field(ge=1, le=30)] = 4.0
+    """How long the world stays black. `decoder.window_s` must end within it."""
+    eyes: Literal["open", "closed"] = "open"
+    """The one instruction about the eyes during the blackout."""
+    retries: Annotated[int, Field(ge=0, le=10)] = 2
+    """Further attempts after a wrong guess, before the spoken object is shown as given."""
+    hypotheses: Annotated[int, Field(ge=1, le=5)] = 3
+    """How many leading hypotheses share the particles."""
+    kind_probability: Annotated[float, Field(gt=0.5, lt=1)] = 0.7
+    """How probable a kind ("an animal") must be before it is named."""
+    markers: str | None = None
+    """The name or source id of an LSL marker stream whose markers start trials."""
+    publish_markers: bool = True
+    """Publish events as an LSL marker stream, for LabRecorder. Spoken words are never published."""
+
+
+class CalibrationSettings(Section):
+    anchors: Annotated[int, Field(ge=2, le=200)] | tuple[str, ...] = 10
+    """How many anchors to choose from the catalogue, or a list of words or wnids."""
+    blocks: Annotated[int, Field(ge=2, le=200)] = 12
+    """Each block holds every anchor once."""
+    blocks_between_breaks: Annotated[int, Field(ge=1)] = 4
+    practice_trials: Annotated[int, Field(ge=0, le=50)] = 3
+    rest_open_s: Annotated[float, Field(ge=20, le=120)] = 60.0
+    """Eyes-open rest, which aligns the day. A returning participant gives the same."""
+    rest_closed_s: Annotated[float, Field(ge=5, le=120)] = 30.0
+    preview_s: Seconds = 4.0
+    """How long each anchor's pictures are shown beforehand."""
+    cue_s: Seconds = 1.0
+    gap_s: tuple[Seconds, Seconds] = (MIN_GAP_S, 2.5)
+    """The range of the blank between the cue and the call to press."""
+    vividness: bool = False
+    """Ask for a vividness rating after each trial."""
+
+    @model_validator(mode="after")
+    def _gap_outlasts_reading(self) -> Self:
+        if not MIN_GAP_S <= self.gap_s[0] <= self.gap_s[1]:
+            raise ValueError(f"gap_s must rise from at least {MIN_GAP_S} s, or reading the cue would be decoded")
+        return self

@@ -1,0 +1,30 @@
+"""Every setting, as one typed tree."""
+
+from ..acquisition.file_settings import ChannelSettings, EventSettings
+from ..acquisition.settings import AmplifierSettings, ClockSettings
+from ..base.section import Section
+from ..decoder.settings import AdaptationSettings, DecoderSettings
+from ..generation.settings import MeshSettings
+from ..generation.truth_settings import TruthSettings
+from ..speech.settings import SpeechSettings
+from .server_settings import ServerSettings
+from .session_settings import CalibrationSettings, SessionSettings
+
+
+class Settings(Section):
+    session: SessionSettings = SessionSettings()
+    calibration: CalibrationSettings = CalibrationSettings()
+    server: ServerSettings = ServerSettings()
+    amplifier: AmplifierSettings = AmplifierSettings()
+    channels: ChannelSettings = ChannelSettings()
+    clock: ClockSettings = ClockSettings()
+    events: EventSettings = EventSettings()
+    decoder: DecoderSettings = DecoderSettings()
+    adaptation: AdaptationSettings = AdaptationSettings()
+    mesh: MeshSettings = MeshSettings()
+    truth: TruthSettings = TruthSettings()
+    speech: SpeechSettings = SpeechSettings()
+
+    def changed(self, section: str, **values: object) -> "Settings":
+        """Return a copy with these values in one section."""
+        return self.model_copy(update={section: getattr(self, section).model_copy(update=values)})

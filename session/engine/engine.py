@@ -1,0 +1,250 @@
+"""The state machine. It has no I/O and no clock, so the same events always lead to the same state."""
+
+from collections import deque
+from typing import Literal
+
+from ...configs.settings import Settings
+from ...protocol.client import Choose, Control, Rate
+from ...protocol.state import Phase
+from . import events
+from .events import Abandoned, Began, Input, Instructed, Moment, Output, Purpose
+from .ledger import Ledger, Trial
+from .plan import Plan, Task
+from .prompts import prompt
+
+ON_DISPLAY = ("cloud", "listening", "verdict")
+MAX_REJECTIONS_IN_A_ROW = 3
+"""After these the agenda pauses, so that a fault in the cap does not keep the participant pressing in vain."""
+
+
+class Engine:
+    """Works through the plan's agenda, whose head is the task in hand, and then runs free trials."""
+
+    def __init__(self, plan: Plan, settings: Settings) -> None:
+        self.plan, self.settings = plan, settings
+        self.ledger = Ledger()
+        self.agenda = deque(plan.agenda)
+        self.phase: Phase = "waiting"
+        self.step = 0
+        self.shown: Moment | None = None
+        """When the present step first appeared."""
+        self.notice: str | None = None
+        self.trial: Trial | None = None
+        """The trial that is being imagined, rated or displayed."""
+        self.receiving = True
+        self.demo = Choose(concept=plan.demo_options[0].concept if plan.demo_options else None, autoplay=False)
+        self._cue_onset: Moment | None = None
+        self._rejections = 0
+        self._outputs: list[Output] = []
+        self._return_to: Trial | None = None
+        """The trial to display again after a rejected free trial, or a pause."""
+
+    def handle(self, event: Input) -> list[Output]:
+        """Take in one event, and return what the engine decided because of it."""
+        self._outputs = []
+        self.ledger.enter(event)
+        match event:
+            case events.Opened():
+                self._put_down("The program stopped.")
+                self.receiving, self._return_to = True, None
+                if event.part > 1 and self.agenda and self.agenda[0].anchor:
+                    self.agenda.appendleft(Task(kind="break"))
+                self._proceed()
+            case events.Shown(step=self.step) if self.shown is None:
+                self._on_shown(event.moment)
+            case events.Elapsed(step=self.step):
+                self._on_elapsed()
+            case events.Pressed(step=self.step) if self.action:
+                self._on_press(event.moment)
+            case events.Marked() if not self.agenda and self.phase not in ("paused", "finished"):
+                self._abandon("A marker started another trial.", markers_too=False)
+                self._return_to = None
+                self._begin("marker", event.moment, cue=event.concept)
+            case events.Measured():
+                self._on_measured(event)
+            case events.Interrupted():
+                self._interrupt("The headset was interrupted.", markers_too=False)
+            case events.Signal():
+                self.receiving = event.receiving
+                if not event.receiving:
+                    self._interrupt("The EEG stream stopped.")
+            case events.Spoke() | events.Misheard() | events.Judged() | events.Retracted():
+                self._on_word(event)
+            case events.Fitted() if self.phase == "fitting":
+                self._next_task()
+            case Rate() if self.phase == "rating":
+                self._next_task()
+            case Control() if self.phase != "finished":
+                self._on_control(event.action)
+            case Choose():
+                self.demo = event
+        return self._outputs
+
+    @property
+    def action(self) -> Literal["imagine", "continue"] | None:
+        """What the A button does now."""
+        if self.receiving and self.phase in ("ready", "cloud", "verdict"):
+            return "imagine"
+        return "continue" if self.receiving and self.phase in ("instruction", "break") else None
+
+    @property
+    def duration_s(self) -> float | None:
+        """How long the present step lasts, if it ends by itself."""
+        if self.phase == "gap":
+            return self.agenda[0].gap_s
+        return self.agenda[0].duration_s if self.phase in ("rest-open", "rest-closed", "preview", "cue") else None
+
+    @property
+    def outcome(self) -> Literal["solid", "dissolve", "given", "unknown"] | None:
+        """The verdict on the trial on display."""
+        if self.trial is None or (word := self.trial.word) is None:
+            return None
+        if word.similarity is None:
+            return "unknown"
+        if word.matches:
+            return "solid"
+        if self.trial.began.retry < self.settings.session.retries:
+            return "dissolve"
+        return "given" if word.picture else "unknown"
+
+    def text(self, key: str) -> str:
+        return prompt(f"eyes-{self.settings.session.eyes}" if key == "eyes" else key, self.settings.speech.language)
+
+    def _enter(self, phase: Phase, notice: str | None = None) -> None:
+        self.phase, self.notice, self.shown = phase, notice, None
+        self.step += 1
+
+    def _decide(self, output: Output) -> None:
+        self.ledger.enter(output)
+        self._outputs.append(output)
+
+    def _proceed(self, notice: str | None = None) -> None:
+        """Start the task in hand from its beginning or, with the agenda done, wait for a free trial."""
+        self.trial = self._return_to
+        if self.agenda:
+            task = self.agenda[0]
+            self._enter("cue" if task.kind in ("practice", "calibration") else task.kind, notice)
+            if task.text:
+                self._decide(Instructed(text=self.text(task.text)))
+        elif self.trial:
+            self._enter("verdict" if self.trial.word else "cloud", notice)
+        else:
+            self._enter("finished" if self.plan.mode == "calibration" else "ready", notice)
+
+    def _next_task(self) -> None:
+        self.agenda.popleft()
+        self._proceed()
+
+    def _on_shown(self, moment: Moment) -> None:
+        self.shown = moment
+        if self.phase == "cue":
+            self._cue_onset = moment
+        elif self.phase in ("rest-open", "rest-closed"):
+            self._begin(self.phase, moment)
+
+    def _on_elapsed(self) -> None:
+        if self.phase == "preview":
+            self._next_task()
+        elif self.phase in ("cue", "gap"):
+            self._enter("gap" if self.phase == "cue" else "ready")
+
+    def _on_press(self, moment: Moment) -> None:
+        if self.action == "continue":
+            self._next_task()
+        elif self.agenda:
+            task = self.agenda[0]
+            assert task.anchor and task.kind in ("practice", "calibration")
+            self._begin(task.kind, moment, cue=task.anchor.concept, cue_onset=self._cue_onset, block=task.block)
+        else:
+            before = self.trial
+            self._return_to = before
+            if before is None or before.began.purpose == "marker":
+                self._begin("free", moment)
+            elif self.phase == "cloud":
+                builds_on = (*before.began.builds_on, before.number)
+                self._begin("free", moment, builds_on=builds_on, retry=before.began.retry)
+            else:
+                self._begin("free", moment, retry=before.began.retry + 1 if self.outcome == "dissolve" else 0)
+
+    def _begin(self, purpose: Purpose, onset: Moment, **details: object) -> None:
+        rest_s = self.duration_s if purpose.startswith("rest") else None
+        window_s = (0.0, rest_s) if rest_s else self.settings.decoder.window_s
+        fields = {"trial": len(self.ledger.trials), "purpose": purpose, "onset": onset, "window_s": window_s}
+        self._decide(Began.model_validate(fields | details))
+        self.trial = self.ledger.trials[-1]
+        if not rest_s:
+            self._enter("imagine")
+
+    def _on_measured(self, event: events.Measured) -> None:
+        trial = self.ledger.trials[event.trial]
+        if event.rejected or event.late:
+            if trial is self.trial:
+                self._ask_again() if event.rejected else self._proceed()
+        elif not self.agenda:
+            self.trial = trial
+            self._enter("cloud")
+        else:
+            self._rejections = 0
+            rated = self.settings.calibration.vividness and trial.began.cue
+            self._enter("rating") if rated else self._next_task()
+
+    def _ask_again(self) -> None:
+        """A rejected calibration trial goes to the end of its block, so that the next cue is not foreseeable."""
+        if self.agenda:
+            self._rejections += 1
+            if self.agenda[0].block is not None:
+                task = self.agenda.popleft()
+                self.agenda.insert(sum(other.block == task.block for other in self.agenda), task)
+        self._proceed(self.text("rejected"))
+        if self._rejections >= MAX_REJECTIONS_IN_A_ROW:
+            self._enter("paused", self.text("rejected"))
+
+    def _abandon(self, reason: str, markers_too: bool = True) -> None:
+        for trial in self.ledger.pending():
+            if markers_too or trial.began.purpose != "marker":
+                self._decide(Abandoned(trial=trial.number, reason=reason))
+
+    def _put_down(self, reason: str) -> None:
+        """Leave the task in hand. A trial that lacks only its rating is not asked again."""
+        self._abandon(reason)
+        if self.phase == "rating":
+            self.agenda.popleft()
+
+    def _interrupt(self, reason: str, markers_too: bool = True) -> None:
+        under_way = self.trial is not None and self.trial.pending
+        self._abandon(reason, markers_too)
+        if under_way and self.trial and self.trial.rejected:
+            self._ask_again()
+        elif self.phase in ("preview", "cue"):
+            self._proceed()
+
+    def _on_word(self, event: events.Spoke | events.Misheard | events.Judged | events.Retracted) -> None:
+        """A word for an earlier trial changes the ledger alone."""
+        if self.trial is None or event.trial != self.trial.number or self.phase in ("paused", "finished"):
+            return
+        if isinstance(event, events.Spoke):
+            self._enter("listening")
+        else:
+            notice = self.text("again") if isinstance(event, events.Misheard) else None
+            self._enter("verdict" if self.trial.word else "cloud", notice)
+
+    def _on_control(self, action: str) -> None:
+        if action == "end":
+            self._put_down("The session ended.")
+            self._enter("finished")
+        elif self.phase == "fitting":
+            return
+        elif action == "start" and self.phase == "paused":
+            self._rejections = 0
+            self._proceed()
+        elif action == "start" and self.phase in ("instruction", "break"):
+            self._next_task()
+        elif action == "pause" and self.phase != "paused":
+            if self.phase in ON_DISPLAY:
+                self._return_to = self.trial
+            self._put_down("The operator paused the session.")
+            self._enter("paused")
+        elif action == "skip":
+            self._abandon("The operator skipped it.")
+            self._return_to, self._rejections = None, 0
+            self._next_task() if self.agenda else self._proceed()

@@ -1,0 +1,214 @@
+"""Everything that happens in a session. Each event is one line of its log."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from ...decoder.settings import AdaptationSettings, DecoderSettings
+from ...protocol.client import Choose, Control, Exclude, Note, Rate
+from ...protocol.state import Guess
+from .record import Record
+
+Purpose = Literal["rest-open", "rest-closed", "practice", "calibration", "free", "marker"]
+
+
+class Moment(Record):
+    """A time, placed on the recording."""
+
+    time_s: float
+    """On the amplifier's clock, with the display and amplifier lags allowed for."""
+    uncertainty_s: float
+    part: int
+    """Which of the session's XDF files."""
+    arrived_at: int
+    """How many samples that file held when we learnt of it, which tells apart two segments of a clock that reset."""
+
+
+class Lineage(Record):
+    """All that a model is a function of."""
+
+    calibration: int
+    catalogue: str
+    decoder: DecoderSettings
+    adaptation: AdaptationSettings
+    days: tuple[str, ...] = ()
+    """The days of re-alignment, oldest first. The model decodes the last, or else the day of calibration."""
+    excluded: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    """The replay buffer: the names of its entries, in the order heard."""
+
+
+class Decision(Record):
+    model: str
+    mask: tuple[str, ...]
+    """The channels left out."""
+    ranking: tuple[str, ...]
+    probabilities: tuple[float, ...]
+    """Of each concept in `ranking`."""
+    confidence: float
+    chance: float
+
+
+class Opened(Record):
+    """The program started on this session, for the first time or after a stop."""
+
+    type: Literal["opened"] = "opened"
+    part: int
+    at: str
+    version: str
+
+
+class Shown(Record):
+    type: Literal["shown"] = "shown"
+    step: int
+    moment: Moment
+
+
+class Elapsed(Record):
+    type: Literal["elapsed"] = "elapsed"
+    step: int
+
+
+class Pressed(Record):
+    type: Literal["pressed"] = "pressed"
+    step: int
+    moment: Moment
+
+
+class Marked(Record):
+    """A marker stream announced a trial."""
+
+    type: Literal["marked"] = "marked"
+    concept: str | None
+    moment: Moment
+
+
+class Interrupted(Record):
+    """The scene that drives the session was hidden, slept or went away."""
+
+    type: Literal["interrupted"] = "interrupted"
+
+
+class Signal(Record):
+    """EEG stopped arriving, or came back."""
+
+    type: Literal["signal"] = "signal"
+    receiving: bool
+
+
+class Measured(Record):
+    """A trial's samples are in."""
+
+    type: Literal["measured"] = "measured"
+    trial: int
+    start: int
+    stop: int
+    rejected: str | None
+    dead: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    alpha_ratio: float | None = None
+    decision: Decision | None = None
+    guess: Guess | None = None
+    late: bool = False
+    """True if the program had fallen behind, so that the result is no longer news."""
+
+
+class Blocked(Record):
+    """The operator blocked a picture."""
+
+    type: Literal["blocked"] = "blocked"
+    picture: str
+    trial: int | None
+    guess: Guess | None
+    """That of the trial on display, illustrated without the picture."""
+
+
+class Spoke(Record):
+    type: Literal["spoke"] = "spoke"
+    trial: int
+
+
+class Misheard(Record):
+    type: Literal["misheard"] = "misheard"
+    trial: int
+    reason: str
+
+
+class Judged(Record):
+    """What was imagined is known. A second one for the same trial is a correction."""
+
+    type: Literal["judged"] = "judged"
+    trial: int
+    heard: str
+    by: Literal["voice", "scene", "operator"]
+    concept: str | None
+    sense: str
+    similarity: float | None
+    """The cosine between truth and hypothesis. None where there is no truth for the word."""
+    matches: bool
+    picture: str | None
+    """A picture of the spoken concept."""
+    painted: tuple[float, ...] | None = None
+    """The truth vector, if a text-to-image model made it."""
+
+
+class Retracted(Record):
+    type: Literal["retracted"] = "retracted"
+    trial: int
+
+
+class ModelChanged(Record):
+    type: Literal["model"] = "model"
+    identity: str
+    lineage: Lineage
+    reason: str
+
+
+class Fitted(Record):
+    """The agenda's fitting is over, for better or worse."""
+
+    type: Literal["fitted"] = "fitted"
+    outcome: str
+
+
+class Began(Record):
+    """The engine started a trial."""
+
+    type: Literal["began"] = "began"
+    trial: int
+    purpose: Purpose
+    onset: Moment
+    window_s: tuple[float, float]
+    cue: str | None = None
+    """The concept, where it was fixed before any feedback."""
+    cue_onset: Moment | None = None
+    block: int | None = None
+    builds_on: tuple[int, ...] = ()
+    """Earlier imaginings of the same object, whose evidence adds to this one's."""
+    retry: int = 0
+    """Above 0, the word was already known."""
+
+
+class Abandoned(Record):
+    """The engine gave a trial up before its samples were in."""
+
+    type: Literal["abandoned"] = "abandoned"
+    trial: int
+    reason: str
+
+
+class Instructed(Record):
+    """The engine gave the participant an instruction, in these words."""
+
+    type: Literal["instructed"] = "instructed"
+    text: str
+
+
+Input = (
+    (Opened | Shown | Elapsed | Pressed | Marked | Interrupted | Signal | Measured | Blocked)
+    | (Spoke | Misheard | Judged | Retracted | ModelChanged | Fitted)
+    | (Choose | Control | Exclude | Note | Rate)
+)
+Output = Began | Abandoned | Instructed
+Event = Input | Output
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

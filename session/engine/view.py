@@ -1,0 +1,57 @@
+"""The engine's state, as the scene is to show it."""
+
+from ...protocol.state import Demo, Progress, State, Verdict
+from .engine import ON_DISPLAY, Engine
+
+
+def view(engine: Engine, simulated: bool) -> State:
+    plan, phase, trial = engine.plan, engine.phase, engine.trial
+    anchor = engine.agenda[0].anchor if phase in ("preview", "cue") else None
+    demo = Demo(options=plan.demo_options, chosen=engine.demo.concept, autoplay=engine.demo.autoplay)
+    return State(
+        step=engine.step,
+        mode=plan.mode,
+        phase=phase,
+        simulated=simulated,
+        prompt=engine.text(_prompt_key(engine)),
+        notice=engine.notice if engine.receiving or phase == "finished" else engine.text("waiting"),
+        action=engine.action,
+        blackout_s=engine.settings.session.blackout_s,
+        duration_s=engine.duration_s,
+        trial=trial.number if trial else None,
+        can_speak=phase == "cloud" and engine.settings.speech.enabled,
+        can_type=phase == "cloud",
+        undoable=trial.number if trial and phase == "verdict" else None,
+        cue=anchor.name if anchor else None,
+        pictures=anchor.pictures if anchor and phase == "preview" else (),
+        progress=_progress(engine),
+        candidates=plan.choice,
+        guess=trial.guess if trial and phase in ON_DISPLAY else None,
+        verdict=_verdict(engine) if phase == "verdict" else None,
+        demo=demo if plan.demo_options else None,
+    )
+
+
+def _prompt_key(engine: Engine) -> str:
+    match engine.phase:
+        case "instruction":
+            return engine.agenda[0].text or ""
+        case "ready" if engine.agenda:
+            return "ready-cued"
+        case "verdict":
+            return engine.outcome or ""
+    return engine.phase
+
+
+def _progress(engine: Engine) -> Progress | None:
+    total = sum(task.kind == "calibration" for task in engine.plan.agenda)
+    left = sum(task.kind == "calibration" for task in engine.agenda)
+    return Progress(done=total - left, total=total) if total else None
+
+
+def _verdict(engine: Engine) -> Verdict:
+    trial, outcome = engine.trial, engine.outcome
+    assert trial and trial.word and outcome
+    guessed = trial.guess.hypotheses[0].picture if trial.guess else None
+    picture = None if trial.hidden else {"solid": guessed, "given": trial.word.picture}.get(outcome)
+    return Verdict(trial=trial.number, outcome=outcome, heard=trial.word.heard, sense=trial.word.sense, picture=picture)

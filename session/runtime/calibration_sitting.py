@@ -1,0 +1,75 @@
+"""A calibration with the participant in the chair."""
+
+import threading
+
+from ...acquisition.quality import alpha_ratio
+from ...base.errors import InputError
+from ...retrieval.catalogue import Catalogue
+from ..engine.events import Fitted
+from ..engine.ledger import Trial
+from ..store.participant import Participant
+from ..store.session import Session
+from .calibrating import Calibrated, Collection, summary
+from .decide import Screened
+from .sitting import Room, Sitting
+
+LEAST_ALPHA_RATIO = 1.3
+
+
+class CalibrationSitting(Sitting):
+    def __init__(self, session: Session, participant: Participant, catalogue: Catalogue, room: Room) -> None:
+        super().__init__(session, catalogue, room)
+        self._participant = participant
+        self._eyes_open: Screened | None = None
+        self._fitter: threading.Thread | None = None
+        self._outcome: Calibrated | Exception = InputError(
+            f"The calibration was ended early. Go on with `calibrate --resume`, or fit what there is with "
+            f"`calibrate --from {session.id}`."
+        )
+
+    def result(self) -> Calibrated:
+        """Return the calibration that the sitting made, or raise why there is none."""
+        if self._fitter:
+            self._fitter.join()
+        if isinstance(self._outcome, Exception):
+            raise self._outcome
+        return self._outcome
+
+    def measure(self, trial: Trial, screened: Screened) -> None:
+        ratio = None
+        if trial.began.purpose == "rest-open" and not screened.rejected:
+            self._eyes_open = screened
+        elif trial.began.purpose == "rest-closed" and not screened.rejected and self._eyes_open:
+            ratio = self._check_alpha(self._eyes_open, screened)
+        self.record(trial, screened, alpha_ratio=ratio)
+
+    def tend(self) -> None:
+        if self.engine.phase == "fitting" and self._fitter is None:
+            self._fitter = threading.Thread(target=self._fit, name="fit", daemon=True)
+            self._fitter.start()
+
+    def _check_alpha(self, eyes_open: Screened, eyes_closed: Screened) -> float:
+        unusable = {*self.excluded, *eyes_open.dead, *eyes_closed.dead}
+        rows = [row for row, name in enumerate(self.screen.channels) if name not in unusable]
+        names = [self.screen.channels[row] for row in rows]
+        ratio = alpha_ratio(eyes_open.samples_uv[rows], eyes_closed.samples_uv[rows], self.screen.rate_hz, names)
+        finding = f"Alpha power with eyes closed is {ratio:.1f} times that with eyes open"
+        if ratio >= LEAST_ALPHA_RATIO:
+            self.room.announce(f"{finding}: the cap sees alpha.")
+        else:
+            cure = "Check the gel at the back of the head, the reference and the montage. Some people have little."
+            self.gauges.report("alpha", f"{finding}, which is too little to show that the cap sees it. {cure}")
+        return ratio
+
+    def _fit(self) -> None:
+        """Read the trials back from the session's files, as `calibrate --from SESSION` would."""
+        try:
+            collection = Collection(self.settings, self.catalogue)
+            if earlier := self.session.manifest.plan.extends:
+                collection.add_calibration(self._participant.calibration(earlier))
+            collection.add_session(self.session)
+            self._outcome = collection.calibrate(self._participant)
+            said = summary(self._outcome.model.score)
+        except Exception as error:  # raised again by `result`, once the recording is closed
+            self._outcome, said = error, str(error)
+        self.room.inbox.later(self.dispatch, Fitted(outcome=said))

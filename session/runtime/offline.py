@@ -1,0 +1,74 @@
+"""Decode recordings with a participant's model, or teach it from them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...configs.settings import Settings
+from ...decoder.model import Model
+from ...retrieval.words import Vocabulary
+from ..store.examples import Example, Examples, Label
+from .candidates import candidates_of
+from .decide import Screen, Screened, decide
+from .models import Models, space_of, without
+from .recordings import cued_trials, no_trials, recordings_at
+from .results import Result
+
+
+def decode_recordings(paths: Sequence[Path], models: Models, settings: Settings, choice: str) -> Iterator[Result]:
+    """Nothing is learnt from the recordings, labelled or not. A channel that dies stays out, as it does live."""
+    catalogue = models.catalogue
+    lineage = models.calibration.lineage(settings, catalogue.identity)
+    model = models.get(lineage)
+    vocabulary = Vocabulary(catalogue, settings.speech.language)
+    candidates = candidates_of(choice, catalogue, vocabulary, model.anchors)
+    for result, screened, rate_hz in _trials(paths, models, model, settings):
+        decision = None
+        if not screened.rejected:
+            current = models.get(without(lineage, screened.dead))
+            decision, _ = decide(current, [screened.samples_uv], rate_hz, settings.decoder, candidates)
+        yield result.decided(screened, decision)
+
+
+def learn_from_recordings(paths: Sequence[Path], models: Models, settings: Settings) -> tuple[int, str]:
+    """Put each usable trial in the replay buffer, as if its word had been spoken, and adapt. Return how many there
+    were, and what came of it."""
+    if not settings.adaptation.enabled:
+        raise InputError("`adaptation.enabled` is false, so nothing would be learnt. Set it to true.")
+    calibration, catalogue = models.calibration, models.catalogue
+    model = models.get(calibration.lineage(settings, catalogue.identity))
+    usable = [trial for trial in _trials(paths, models, model, settings) if not trial[1].rejected]
+    for result, screened, rate_hz in usable:
+        assert result.truth
+        window_s, dead = settings.decoder.window_s, (*screened.dead, *model.excluded)
+        label = Label(concept=result.truth, day=model.day, rate_hz=rate_hz, window_s=window_s, dead=dead)
+        items, targets = (Example(label, screened.samples_uv),), space_of(catalogue, [result.truth])
+        examples = Examples(model.channels, items, targets, catalogue.encoder.model)
+        calibration.set_word(f"{Path(result.source).resolve()} {result.trial}", examples)
+    lineage = calibration.lineage(settings, catalogue.identity)
+    built = models.refit(lineage)
+    calibration.keep_model(lineage, built.model)
+    return len(usable), built.reason
+
+
+def _trials(
+    paths: Sequence[Path], models: Models, model: Model, settings: Settings
+) -> Iterator[tuple[Result, Screened, float]]:
+    """Yield each trial, undecided. Its `dead` holds every channel that has died so far in its recording."""
+    vocabulary = Vocabulary(models.catalogue, settings.speech.language)
+    markers, found = [], False
+    for recording in recordings_at(paths, settings):
+        markers += (event.name for event in recording.events)
+        simulated = recording.simulated or models.calibration.manifest.simulated
+        optional = (*model.excluded, *settings.channels.exclude, *recording.left_out)
+        screen = Screen(recording.channels, recording.rate_hz, model.channels, optional)
+        dead: set[str] = set()
+        for number, cued in enumerate(cued_trials(recording, settings, vocabulary)):
+            found = True
+            screened = screen(cued.epoch, {*model.excluded, *dead})
+            dead.update(() if screened.rejected else screened.dead)
+            result = Result(source=str(recording.path), trial=number, truth=cued.concept, simulated=simulated)
+            yield result, replace(screened, dead=tuple(sorted(dead))), recording.rate_hz
+    if not found:
+        raise no_trials(markers)

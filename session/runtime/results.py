@@ -1,0 +1,65 @@
+"""One decoded trial, as the commands print it."""
+
+from collections.abc import Sequence
+
+from ...protocol.status import Accuracy
+from ..engine.events import Decision
+from ..engine.ledger import Trial
+from ..engine.record import Record
+from .decide import Screened
+
+
+class Result(Record):
+    source: str
+    trial: int
+    truth: str | None
+    ranking: tuple[str, ...] = ()
+    """Empty for a rejected trial."""
+    confidence: float = 0.0
+    probabilities: tuple[float, ...] = ()
+    chance: float | None = None
+    model: str | None = None
+    mask: tuple[str, ...] = ()
+    start: int | None = None
+    stop: int | None = None
+    rejected: str | None = None
+    flags: tuple[str, ...] = ()
+    first_attempt: bool = True
+    """False for a repeat, or a retry after the word was known. Leave those out of accuracy."""
+    simulated: bool
+
+    @classmethod
+    def logged(cls, source: str, trial: Trial, simulated: bool) -> "Result":
+        """Return the trial as it happened."""
+        measured = trial.measured.model_dump(include={"start", "stop", "flags"}) if trial.measured else {}
+        return cls(
+            source=source,
+            trial=trial.number,
+            truth=trial.truth,
+            rejected=trial.rejected or (None if measured else "The program stopped."),
+            first_attempt=trial.first_attempt,
+            simulated=simulated,
+            **measured,
+            **(trial.decision.model_dump() if trial.decision else {}),
+        )
+
+    def decided(self, screened: Screened, decision: Decision | None) -> "Result":
+        """Return the same trial with this outcome."""
+        return Result(
+            **self.model_dump(include={"source", "trial", "truth", "first_attempt", "simulated"}),
+            start=screened.start,
+            stop=screened.stop,
+            rejected=screened.rejected,
+            flags=screened.flags,
+            **(decision.model_dump() if decision else {}),
+        )
+
+
+def accuracy(hits: Sequence[bool], chance: float) -> Accuracy | None:
+    """With Wilson's interval."""
+    if not hits:
+        return None
+    right, trials, z = sum(hits), len(hits), 1.959964
+    centre = (right + z**2 / 2) / (trials + z**2)
+    reach = z * (right * (trials - right) / trials + z**2 / 4) ** 0.5 / (trials + z**2)
+    return Accuracy(hits=right, trials=trials, chance=chance, low=max(centre - reach, 0), high=min(centre + reach, 1))

@@ -1,0 +1,208 @@
+"""The loop of a running session, as far as calibration and live use share it.
+
+One thread takes everything from the inbox, turns it into events for the engine, logs them, and then does whatever the
+engine's state calls for. Nothing slow runs on it.
+"""
+
+import time
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from queue import Empty
+
+from ...acquisition.markers import Marker, MarkerInlet
+from ...acquisition.source import Source
+from ...protocol import client
+from ...protocol.status import TrialRow
+from ...retrieval.catalogue import Catalogue
+from ..engine import events
+from ..engine.engine import Engine
+from ..engine.ledger import Trial
+from ..engine.view import view
+from ..store.session import Session
+from . import status
+from .decide import Screen, Screened
+from .display import Display
+from .feed import Feed
+from .gauges import Gauges
+from .inbox import Inbox
+from .ports import Clients, Departed, Received
+from .recordings import marker_of
+
+STATUS_EVERY_S = 0.5
+
+
+@dataclass(frozen=True)
+class Room:
+    """What a sitting is connected to."""
+
+    source: Source
+    markers: MarkerInlet | None
+    clients: Clients
+    inbox: Inbox
+    announce: Callable[[str], None]
+    """Tells the operator at the terminal."""
+
+
+class Sitting:
+    """A subclass says what becomes of a trial's samples, and what fitting means."""
+
+    def __init__(self, session: Session, catalogue: Catalogue, room: Room, optional: Collection[str] = ()) -> None:
+        self.session, self.catalogue, self.room = session, catalogue, room
+        self.settings = session.manifest.settings
+        self.engine = Engine(session.manifest.plan, self.settings)
+        for event in session.events():
+            if not isinstance(event, events.Output):
+                self.engine.handle(event)
+        self.ledger = self.engine.ledger
+        self.gauges = Gauges(room.announce)
+        self.feed = Feed(session, room.source, room.markers, room.inbox, self.gauges, self.on_marker)
+        optional = (*optional, *self.ledger.excluded, *self.settings.channels.exclude)
+        self.screen = Screen(self.feed.layout.names, self.feed.description.rate_hz, session.manifest.channels, optional)
+        self.display = Display(catalogue, self.settings, room.clients, room.inbox, self.gauges)
+        self.closing = ExitStack()
+        self._driver: int | None = None
+        """The scene whose frame or press began what is under way."""
+        self._changed = True
+        self._status_due = 0.0
+
+    def run(self) -> None:
+        """Run until the agenda or the operator ends it."""
+        with self.closing:
+            self._log = self.closing.enter_context(closing(self.session.log_writer()))
+            self.closing.enter_context(closing(self.display))
+            self.closing.enter_context(self.feed)
+            now = datetime.now().astimezone().isoformat(timespec="seconds")
+            self.dispatch(events.Opened(part=self.feed.part, at=now, version=version("dreamwalking")))
+            self.start()
+            while self.engine.phase != "finished":
+                with suppress(Empty):
+                    self._take(self.room.inbox.get(timeout=0.1))
+                self._catch_up()
+        health = self.feed.recorder.health()
+        if (health.unwritten_bytes and (problem := health.problem)) or (problem := self._log.problem):
+            self.room.announce(problem)
+
+    def dispatch(self, event: events.Input) -> None:
+        self._changed = True
+        self._log.append(event)
+        for output in self.engine.handle(event):
+            self._log.append(output)
+            if isinstance(output, events.Began):
+                self.feed.mark(marker_of(self.ledger.trials[output.trial]), output.onset)
+            elif isinstance(output, events.Abandoned):
+                self._rejected(self.ledger.trials[output.trial])
+
+    def show(self) -> None:
+        if self._changed:
+            self._changed = False
+            self.display.show(view(self.engine, self.session.manifest.simulated))
+
+    def record(self, trial: Trial, screened: Screened, **details: object) -> None:
+        """Tell the engine that a trial's samples are in."""
+        fields = {name: getattr(screened, name) for name in ("start", "stop", "rejected", "dead", "flags")}
+        self.dispatch(events.Measured.model_validate({"trial": trial.number, **fields, **details}))
+        self._rejected(trial) if trial.rejected else self.gauges.report("trials", None)
+
+    @property
+    def excluded(self) -> frozenset[str]:
+        return self.ledger.excluded
+
+    def start(self) -> None:
+        """Recording has begun."""
+
+    def measure(self, trial: Trial, screened: Screened) -> None:
+        """Call `record`, or return without it to be asked again."""
+        raise NotImplementedError
+
+    def tend(self) -> None:
+        """Do whatever else the engine's state calls for."""
+
+    def on_marker(self, marker: Marker) -> None:
+        """A marker came from the marker stream."""
+
+    def on_message(self, received: Received) -> None:
+        engine, message = self.engine, received.message
+        match message:
+            case client.Shown(step=engine.step) if received.stamp and engine.shown is None:
+                moment = self.feed.moment_of(received.stamp)
+                if engine.phase != "imagine":
+                    self._driver = received.client
+                if engine.phase == "cue":
+                    self.feed.mark("cue", moment)
+                self.dispatch(events.Shown(step=message.step, moment=moment))
+            case client.Press(step=engine.step) if received.stamp and engine.action:
+                self._driver = received.client
+                self.dispatch(events.Pressed(step=message.step, moment=self.feed.moment_of(received.stamp)))
+            case client.Interrupt():
+                self._interrupt(received.client)
+            case client.Rate() if engine.phase == "rating" and engine.trial and engine.trial.number == message.trial:
+                self.dispatch(message)
+            case client.Exclude() if message.channel in self.screen.channels:
+                self.dispatch(message)
+            case client.Control() | client.Note():
+                self.dispatch(message)
+
+    def row(self, trial: Trial) -> TrialRow:
+        outcome = trial.rejected or marker_of(trial).partition("/")[0]
+        flags = trial.measured.flags if trial.measured else ()
+        cue = self.catalogue.name(trial.began.cue) if trial.began.cue else None
+        return TrialRow(
+            trial=trial.number,
+            guess=trial.guess.hypotheses[0].name if trial.guess else None,
+            confidence=trial.guess.confidence if trial.guess else None,
+            word=trial.word.heard if trial.word else cue,
+            outcome=", ".join((outcome, *flags)),
+            correctable=False,
+        )
+
+    def _take(self, item: Received | Departed | Callable[[], object]) -> None:
+        if isinstance(item, Received):
+            self.on_message(item)
+        elif isinstance(item, Departed):
+            self._interrupt(item.client)
+        else:
+            item()
+
+    def _interrupt(self, scene: int) -> None:
+        if scene == self._driver:
+            self.dispatch(events.Interrupted())
+
+    def _rejected(self, trial: Trial) -> None:
+        self.feed.mark("rejected")
+        self.gauges.report("trials", f"Trial {trial.number} was not used. {trial.rejected}")
+
+    def _catch_up(self) -> None:
+        engine, feed = self.engine, self.feed
+        for trial in self.ledger.pending():
+            began = trial.began
+            pressed = began.purpose in ("practice", "calibration", "free")
+            if pressed and not feed.has_passed(began.onset, self.settings.session.blackout_s - 0.05):
+                continue  # a window may end before the blackout does
+            if epoch := feed.epoch(began):
+                self.measure(trial, self.screen(epoch, self.excluded))
+        timed = engine.phase in ("preview", "cue", "gap")
+        if timed and engine.shown and feed.has_passed(engine.shown, engine.duration_s or 0):
+            self.dispatch(events.Elapsed(step=engine.step))
+        self.show()
+        self.tend()
+        self.show()
+        if time.monotonic() >= self._status_due and self.room.inbox.empty():
+            self._status_due = time.monotonic() + STATUS_EVERY_S
+            self._report_status()
+
+    def _report_status(self) -> None:
+        health, clients = self.feed.recorder.health(), self.room.clients
+        if (receiving := health.receiving or not health.problem) != self.engine.receiving:
+            self.dispatch(events.Signal(receiving=receiving))
+            self.show()
+        self._log.flush()
+        self.gauges.report("the log", self._log.problem)
+        clocks = clients.clocks()
+        clients.publish(
+            status.status(self.session, self.feed, self.ledger, self.gauges, clocks, self.excluded, self.row)
+        )
+        if traces := status.traces(self.feed):
+            clients.publish(traces)

@@ -1,0 +1,107 @@
+"""What the operator's console is told."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+
+from ...acquisition.channels import scalp_xy
+from ...acquisition.quality import channel_quality
+from ...protocol.status import Channel, Clock, Status, Stream, Traces, TrialRow
+from ..engine.ledger import Ledger, Trial
+from ..store.session import Session
+from .feed import Feed
+from .gauges import Gauges
+from .results import accuracy
+
+QUALITY_S = 2.0
+TRACE_S, TRACE_HZ = 4.0, 64
+ROWS = 12
+NO_SCENE = "No headset or scene is connected. Open the scene's link, or pair a headset."
+
+
+def status(
+    session: Session,
+    feed: Feed,
+    ledger: Ledger,
+    gauges: Gauges,
+    clocks: tuple[Clock, ...],
+    excluded: Collection[str],
+    row: Callable[[Trial], TrialRow],
+) -> Status:
+    health, description = feed.recorder.health(), feed.description
+    channels = _channels(feed, session.manifest.settings.amplifier.mains_hz, excluded)
+    problems = gauges.problems()
+    if not clocks and not feed.follows_markers:
+        problems.append(NO_SCENE)
+    if health.receiving:
+        problems += _channel_problems(channels)
+    choice = session.manifest.plan.choice
+    return Status(
+        participant=session.manifest.participant,
+        session=session.id,
+        stream=Stream(
+            name=description.name,
+            receiving=health.receiving,
+            nominal_rate_hz=description.rate_hz,
+            effective_rate_hz=health.effective_rate_hz or None,
+            recorded_s=health.samples / description.rate_hz,
+            gaps=health.gaps,
+        ),
+        clocks=clocks,
+        channels=channels,
+        accuracy=accuracy(ledger.hits(), choice.chance) if choice else None,
+        stages=gauges.stages(),
+        trials=tuple(row(trial) for trial in reversed(ledger.trials[-ROWS:])),
+        problems=tuple(problems),
+    )
+
+
+def traces(feed: Feed) -> Traces | None:
+    """Return the last seconds, from 1 Hz to half the display rate."""
+    samples = np.nan_to_num(feed.buffer.recent(TRACE_S), posinf=0, neginf=0)
+    if samples.shape[1] < round(TRACE_S * feed.description.rate_hz):
+        return None
+    # The transform joins the two ends, so the step between them is taken out first.
+    samples = samples - np.linspace(samples[:, 0], samples[:, -1], samples.shape[1], axis=1, dtype=np.float32)
+    length = round(TRACE_S * TRACE_HZ)
+    spectrum = np.fft.rfft(samples, norm="forward")[:, : length // 2]
+    spectrum[:, : round(TRACE_S)] = 0
+    shown = np.fft.irfft(spectrum, length, norm="forward").clip(-9999, 9999).round().astype(int)
+    return Traces(rate_hz=TRACE_HZ, channels=feed.layout.names, samples_uv=shown.tolist())
+
+
+def _channels(feed: Feed, mains_hz: float, excluded: Collection[str]) -> tuple[Channel, ...]:
+    samples, rate_hz = feed.buffer.recent(QUALITY_S), feed.description.rate_hz
+    if samples.shape[1] < rate_hz:
+        return ()
+    impedances = feed.description.impedances_kohm
+    channels = []
+    for quality, column in zip(
+        channel_quality(samples, rate_hz, feed.layout.names, mains_hz), feed.layout.columns, strict=True
+    ):
+        x, y = scalp_xy(quality.name) or (None, None)
+        channels.append(
+            Channel(
+                name=quality.name,
+                x=x,
+                y=y,
+                problem=quality.problem,
+                advice=quality.advice,
+                rms_uv=float(np.nan_to_num(quality.rms_uv)),
+                impedance_kohm=impedances[column] if impedances else None,
+                excluded=quality.name in excluded,
+            )
+        )
+    return tuple(channels)
+
+
+def _channel_problems(channels: Sequence[Channel]) -> list[str]:
+    troubled: dict[str, list[Channel]] = {}
+    for channel in channels:
+        if channel.problem and not channel.excluded:
+            troubled.setdefault(channel.problem, []).append(channel)
+    sentences = []
+    for problem, group in troubled.items():
+        names = ", ".join(channel.name for channel in group[:6]) + (f" and {len(group) - 6} more" * (len(group) > 6))
+        sentences.append(f"{problem.capitalize()}: {names}. {group[0].advice}")
+    return sentences

@@ -1,0 +1,63 @@
+"""A session's recorded EEG, read back."""
+
+from collections.abc import Iterator
+
+from ...acquisition.channels import Layout, layout_of
+from ...acquisition.description import StreamDescription
+from ...acquisition.epoch import Epoch
+from ...acquisition.file_settings import ChannelSettings
+from ...acquisition.source import Chunk
+from ...acquisition.timeline import SampleBuffer
+from ...acquisition.xdf_recovery import read_own
+from ..engine.ledger import Trial
+from ..store.session import Session
+from .decide import Screen
+
+CUT_SHORT = "The recording ends before the trial does."
+
+
+def layout_for(description: StreamDescription, settings: ChannelSettings) -> Layout:
+    return layout_of(description.labels, description.types, description.units, settings)
+
+
+class Tape:
+    """One XDF file of a session, played into the same buffer as live EEG."""
+
+    def __init__(self, session: Session, part: int, settings: ChannelSettings, chunk_size: int | None = None) -> None:
+        description, whole = read_own(session.eeg_path(part))
+        layout = layout_for(description, settings)
+        self.rate_hz = description.rate_hz
+        # Whatever the live session did without, the file does without too.
+        self.screen = Screen(layout.names, self.rate_hz, session.manifest.channels, session.manifest.channels)
+        self._buffer = SampleBuffer(description, layout, keep_s=None)
+        self._chunks = _chunks(whole, chunk_size or max(len(whole.stamps_s), 1))
+
+    def epoch(self, trial: Trial, window_s: tuple[float, float] | None = None, delay_s: float = 0.0) -> Epoch:
+        onset = trial.began.onset
+        while not (
+            epoch := self._buffer.cut(onset.time_s + delay_s, onset.arrived_at, window_s or trial.began.window_s)
+        ):
+            if (chunk := next(self._chunks, None)) is None:
+                return Epoch(self._buffer.recent(0), self._buffer.count, self._buffer.count, CUT_SHORT)
+            self._buffer.append(chunk)
+        return epoch
+
+
+class Tapes:
+    """A session's files, one in memory at a time."""
+
+    def __init__(self, session: Session, settings: ChannelSettings, chunk_size: int | None = None) -> None:
+        self._open = lambda part: Tape(session, part, settings, chunk_size)
+        self._held: dict[int, Tape] = {}
+
+    def of(self, trial: Trial) -> Tape:
+        part = trial.began.onset.part
+        if part not in self._held:
+            self._held.clear()
+            self._held[part] = self._open(part)
+        return self._held[part]
+
+
+def _chunks(whole: Chunk, size: int) -> Iterator[Chunk]:
+    for start in range(0, len(whole.stamps_s), size):
+        yield Chunk(whole.samples[start : start + size], whole.stamps_s[start : start + size])

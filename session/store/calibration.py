@@ -1,0 +1,97 @@
+"""One calibration of a participant, with what was added to it since: days of re-alignment, and words."""
+
+import hashlib
+from pathlib import Path
+
+from ...configs.settings import Settings
+from ...decoder.model import Model
+from ..engine.events import Lineage
+from .documents import CatalogueReference, Document
+from .examples import Examples
+
+
+class CalibrationManifest(Document):
+    version: str
+    sources: tuple[str, ...]
+    simulated: bool
+    catalogue: CatalogueReference
+    settings: Settings
+
+
+class _Buffer(Document):
+    entries: dict[str, str] = {}  # noqa: RUF012 - pydantic copies it
+    """For each answered trial, in the order heard, the name of its file."""
+
+
+class Calibration:
+    """The examples, rests and words never change once written, so a lineage names one model for good."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = CalibrationManifest.load(folder / "calibration.json")
+
+    @property
+    def number(self) -> int:
+        return int(self.folder.name)
+
+    @staticmethod
+    def write(folder: Path, manifest: CalibrationManifest, examples: Examples) -> None:
+        examples.save(folder / "examples.npz")
+        _Buffer().save(folder / "words.json")
+        manifest.save(folder / "calibration.json")
+
+    def examples(self) -> Examples:
+        return Examples.load(self.folder / "examples.npz")
+
+    def files(self, lineage: Lineage) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+        """Return the files that a lineage's frozen model is fitted from, and those of its replay buffer."""
+        rests = (self.folder / f"rest-{day}.npz" for day in lineage.days)
+        return (self.folder / "examples.npz", *rests), tuple(self.folder / f"word-{name}.npz" for name in lineage.words)
+
+    def lineage(self, settings: Settings, catalogue_identity: str) -> Lineage:
+        """Return what the participant's model is now a function of."""
+        return Lineage(
+            calibration=self.number,
+            catalogue=catalogue_identity,
+            decoder=settings.decoder,
+            adaptation=settings.adaptation,
+            days=tuple(sorted(path.stem.removeprefix("rest-") for path in self.folder.glob("rest-*.npz"))),
+            words=tuple(self._entries().values()) if settings.adaptation.enabled else (),
+        )
+
+    def add_rest(self, day: str, examples: Examples) -> None:
+        examples.save(self.folder / f"rest-{day}.npz")
+
+    def set_word(self, trial: str, examples: Examples | None) -> None:
+        """Put a trial in the replay buffer, relabel it in its place or, with None, take it out."""
+        entries = self._entries()
+        if examples is None:
+            entries.pop(trial, None)
+        else:
+            entries[trial] = _digest(f"{trial} {examples.targets.ids}")
+            if not (path := self.folder / f"word-{entries[trial]}.npz").exists():
+                examples.save(path)
+        _Buffer(entries=entries).save(self.folder / "words.json")
+
+    def word(self, trial: str) -> Examples | None:
+        name = self._entries().get(trial)
+        return Examples.load(self.folder / f"word-{name}.npz") if name else None
+
+    def kept_model(self, lineage: Lineage) -> Model | None:
+        return Model.load(path) if (path := self._model_path(lineage)).exists() else None
+
+    def keep_model(self, lineage: Lineage, model: Model) -> None:
+        """Keep the latest model, so that the next start needs no fit. Earlier ones stay in their sessions."""
+        model.save(latest := self._model_path(lineage))
+        for path in set(self.folder.glob("model-*.npz")) - {latest}:
+            path.unlink()
+
+    def _entries(self) -> dict[str, str]:
+        return dict(_Buffer.load(self.folder / "words.json").entries)
+
+    def _model_path(self, lineage: Lineage) -> Path:
+        return self.folder / f"model-{_digest(lineage.model_dump_json())}.npz"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,63 @@
+"""The append-only log of a session: one JSON event a line."""
+
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ...base.errors import InputError
+from ..engine.events import EVENT, Event
+
+SYNC_EVERY_S = 1.0
+
+
+def read_log(path: Path) -> list[Event]:
+    """Return every whole line. A last line without its newline is what a crash left, and is not an event."""
+    events = []
+    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else [], start=1):
+        try:
+            events.append(EVENT.validate_json(line))
+        except ValidationError:
+            raise InputError(f"Line {number} of {path} is damaged. Restore the file from a backup.") from None
+    return events
+
+
+class LogWriter:
+    """Hands each line to the system at once. While the disk is full it holds lines back, in order."""
+
+    def __init__(self, path: Path) -> None:
+        path.touch(mode=0o600)
+        os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
+        self._file = path.open("ab", buffering=0)
+        self._held = bytearray()
+        self._closing = threading.Event()
+        self._syncer = threading.Thread(target=self._sync, name="log", daemon=True)
+        self._syncer.start()
+        self.problem: str | None = None
+
+    def append(self, event: Event) -> None:
+        self._held += event.model_dump_json().encode() + b"\n"
+        self.flush()
+
+    def flush(self) -> None:
+        try:
+            while self._held:
+                del self._held[: self._file.write(self._held)]
+            self.problem = None
+        except OSError as error:
+            self.problem = f"The log cannot be written: {error.strerror}. Free some space before ending the session."
+
+    def close(self) -> None:
+        self.flush()
+        self._closing.set()
+        self._syncer.join()
+        self._file.close()
+
+    def _sync(self) -> None:
+        closing = False
+        while not closing:
+            closing = self._closing.wait(SYNC_EVERY_S)
+            with suppress(OSError):  # the next write reports it
+                os.fsync(self._file.fileno())

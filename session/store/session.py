@@ -1,0 +1,98 @@
+"""A session's folder: the manifest, the log, one XDF file for each time that it was opened, and its models."""
+
+import glob
+import wave
+from datetime import datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.files import atomic_write, home
+from ...configs.settings import Settings
+from ...decoder.model import Model
+from ..engine.events import Event
+from ..engine.ledger import Ledger
+from ..engine.plan import Plan
+from .days import day_at
+from .documents import CatalogueReference, Document
+from .log import LogWriter, read_log
+from .participant import Participant
+
+MANIFEST = "manifest.json"
+
+
+class Manifest(Document):
+    version: str
+    participant: str
+    simulated: bool
+    channels: tuple[str, ...]
+    """Those that the model reads, in its order."""
+    catalogue: CatalogueReference
+    model: str | None
+    """The identity of the starting model. A calibration has none."""
+    settings: Settings
+    plan: Plan
+    day: str = ""
+
+
+class Session:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = Manifest.load(folder / MANIFEST)
+        self.id = f"{self.manifest.participant}-{self.manifest.day}"
+
+    @staticmethod
+    def create(participant: Participant, manifest: Manifest) -> "Session":
+        """Make a new folder, named after the participant and the first free second from now."""
+        parent = participant.folder / "sessions"
+        parent.mkdir(mode=0o700, exist_ok=True)
+        days = (day_at(datetime.now() + timedelta(seconds=seconds)) for seconds in count())
+        day = next(day for day in days if not (parent / f"{participant.id}-{day}").exists())
+        folder = parent / f"{participant.id}-{day}"
+        folder.mkdir(mode=0o700)
+        manifest.model_copy(update={"day": day}).save(folder / MANIFEST)
+        return Session(folder)
+
+    @staticmethod
+    def find(name: Path) -> "Session | None":
+        """Return the session with this folder or id, or None if `name` is something else."""
+        if (name / MANIFEST).is_file():
+            return Session(name)
+        found = (
+            [] if name.exists() else home().glob(f"participants/*/sessions/{glob.escape(str(name.name))}/{MANIFEST}")
+        )
+        return next((Session(path.parent) for path in found), None)
+
+    @staticmethod
+    def open(name: Path) -> "Session":
+        if session := Session.find(name):
+            return session
+        raise InputError(f"{name} is neither a session's folder nor the id of a session in {home()}.")
+
+    def events(self) -> list[Event]:
+        return read_log(self.folder / "log.jsonl")
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.events())
+
+    def log_writer(self) -> LogWriter:
+        return LogWriter(self.folder / "log.jsonl")
+
+    def eeg_path(self, part: int) -> Path:
+        return self.folder / f"eeg-{part}.xdf"
+
+    def parts(self) -> list[int]:
+        return sorted(int(path.stem.removeprefix("eeg-")) for path in self.folder.glob("eeg-[0-9]*.xdf"))
+
+    def model(self, identity: str) -> Model:
+        return Model.load(self.folder / f"model-{identity}.npz")
+
+    def keep_model(self, model: Model) -> None:
+        if not (path := self.folder / f"model-{model.identity}.npz").exists():
+            model.save(path)
+
+    def keep_audio(self, trial: int, pcm: bytes, rate_hz: int) -> None:
+        paths = (self.folder / f"audio-{trial}-{attempt}.wav" for attempt in count(1))
+        with atomic_write(next(path for path in paths if not path.exists())) as file, wave.open(file, "wb") as sound:
+            sound.setparams((1, 2, rate_hz, 0, "NONE", ""))
+            sound.writeframes(pcm)

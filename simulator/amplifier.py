@@ -1,0 +1,45 @@
+"""A simulated amplifier: an LSL outlet whose clock can be hurried."""
+
+import uuid
+
+import numpy as np
+import pylsl
+
+from .brain import Brain
+
+
+class Amplifier:
+    def __init__(self, brain: Brain, source_id: str | None = None) -> None:
+        self.brain = brain
+        self.source_id = source_id or f"simulated-{uuid.uuid4().hex[:8]}"
+        count = len(brain.channels)
+        info = pylsl.StreamInfo("Simulated EEG", "EEG", count, brain.rate_hz, pylsl.cf_float32, self.source_id)
+        info.set_channel_labels(list(brain.channels))
+        info.set_channel_units("microvolts")
+        info.desc().append_child_value("simulated", "true")
+        self._outlet: pylsl.StreamOutlet | None = pylsl.StreamOutlet(info, max_buffered=600)
+        self._start_s, self._sent = pylsl.local_clock(), 0
+        self._ahead_s = 0.0
+
+    @property
+    def now_s(self) -> float:
+        """The time of the next sample."""
+        return self._start_s + self._sent / self.brain.rate_hz
+
+    def keep_up(self) -> None:
+        """Send the samples that real time has made due."""
+        self._send(int((pylsl.local_clock() + self._ahead_s - self.now_s) * self.brain.rate_hz))
+
+    def hurry(self, seconds: float) -> None:
+        """Send the next `seconds` at once. The clock stays that much ahead."""
+        self._ahead_s += seconds
+        self.keep_up()
+
+    def close(self) -> None:
+        self._outlet = None
+
+    def _send(self, count: int) -> None:
+        if count > 0 and self._outlet:
+            stamps = self.now_s + np.arange(count) / self.brain.rate_hz
+            self._outlet.push_chunk(np.ascontiguousarray(self.brain.take(count).T), stamps.tolist())
+            self._sent += count

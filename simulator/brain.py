@@ -1,0 +1,91 @@
+"""Simulated EEG: 1/f background, alpha, blinks, mains, and rhythms whose size depends on what is imagined."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import butter, lfilter, sosfilt, sosfreqz
+
+from ..acquisition.channels import scalp_xy
+from ..acquisition.file_settings import ChannelSettings
+from ..retrieval.catalogue import Catalogue
+
+SOURCES = 8
+BACKGROUND_UV, ALPHA_UV, BLINK_UV, MAINS_UV = 12.0, 5.0, 120.0, 2.0
+CLOSED_EYES_GAIN = 3.0
+BLINK_S, BLINKS_PER_S = 0.3, 0.2
+CORNERS_HZ = (0.3, 1.5, 7.0, 35.0)
+"""Low-passed noises of equal power, with corners evenly spaced in log frequency, add up to 1/f."""
+
+
+class Brain:
+    """One simulated person. `seed` fixes their anatomy, and `noise_seed` the run.
+
+    The signal follows the catalogue's own middle-layer geometry, which the decoder assumes too. So it exercises the
+    software, and is no evidence of accuracy.
+    """
+
+    def __init__(
+        self, catalogue: Catalogue, signal_uv: float, rate_hz: float = 256.0, seed: int = 0, noise_seed: int = 0
+    ) -> None:
+        self.channels, self.rate_hz = ChannelSettings.model_validate({"montage": "gtec64"}).montage, rate_hz
+        self.eyes_closed = False
+        anatomy = np.random.default_rng(seed)
+        self._random = np.random.default_rng((seed, noise_seed, 1))
+        places = np.array([scalp_xy(name) for name in self.channels])
+
+        def spots(centres: NDArray, width: float) -> NDArray:
+            return np.exp(-0.5 * (np.linalg.norm(places[:, None] - centres, axis=-1) / width) ** 2)
+
+        spread = spots(places, 0.3) + 0.8 * np.eye(len(places))
+        self._spread = BACKGROUND_UV * spread / np.linalg.norm(spread, axis=1, keepdims=True)
+        self._alpha = ALPHA_UV * spots(np.array([[-0.25, -0.7], [0.25, -0.7]]), 0.35)
+        self._signal = signal_uv * spots(anatomy.uniform((-0.7, -0.8), (0.7, 0.1), (SOURCES, 2)), 0.18)
+        self._blink = BLINK_UV * spots(np.array([[0.0, 1.0]]), 0.35)
+        self._mains = MAINS_UV * anatomy.uniform(0.3, 1, (len(places), 1))
+
+        axes = np.linalg.svd(catalogue.middle - catalogue.middle.mean(axis=0), full_matrices=False)[0]
+        axes = np.pad(axes, ((0, 0), (0, SOURCES)))[:, :SOURCES] * np.sqrt(len(axes))
+        self._log_gains = dict(zip(catalogue.ids, 0.6 * axes.clip(-2.5, 2.5), strict=True))
+        self._gains, self._imagining = np.ones(SOURCES), 0
+
+        self._poles = np.exp(-2 * np.pi * np.array(CORNERS_HZ) / rate_hz)
+        self._background_state = np.zeros((len(CORNERS_HZ), len(places), 1))
+        self._band: NDArray = np.asarray(butter(2, (8, 13), "band", fs=rate_hz, output="sos"))
+        self._band_gain = np.sqrt(np.mean(np.abs(sosfreqz(self._band, 4096)[1]) ** 2))
+        self._band_state = np.zeros((len(self._band), SOURCES + 2, 2))
+        self._count, self._next_blink_s = 0, 2.0
+
+    def imagine(self, concept: str, seconds: float) -> None:
+        """Start to imagine, from the next sample."""
+        self._gains = np.exp(self._log_gains[concept] + 0.2 * self._random.standard_normal(SOURCES))
+        self._imagining = round(seconds * self.rate_hz)
+
+    def take(self, count: int) -> NDArray[np.float32]:
+        """Return the next samples in microvolts, (n_channels, count)."""
+        time_s = (self._count + np.arange(count)) / self.rate_hz
+        self._count += count
+        noise = self._random.standard_normal((SOURCES + 2, count)) / self._band_gain
+        rhythms, self._band_state = sosfilt(self._band, noise, zi=self._band_state)
+        rhythms[:2] *= CLOSED_EYES_GAIN if self.eyes_closed else 1.0
+        rhythms[2:, : self._imagining] *= self._gains[:, None]
+        self._imagining = max(self._imagining - count, 0)
+        eeg = self._spread @ self._background(count) + self._alpha @ rhythms[:2] + self._signal @ rhythms[2:]
+        eeg += self._blink * self._blinks(time_s) + self._mains * np.sin(2 * np.pi * 50 * time_s)
+        return eeg.astype(np.float32)
+
+    def _background(self, count: int) -> NDArray:
+        white = self._random.standard_normal((len(self.channels), count))
+        total = np.zeros_like(white)
+        for index, pole in enumerate(self._poles):
+            part, self._background_state[index] = lfilter(
+                [np.sqrt(1 - pole**2)], [1, -pole], white, zi=self._background_state[index]
+            )
+            total += part
+        return total / len(self._poles)
+
+    def _blinks(self, time_s: NDArray) -> NDArray:
+        lids = np.zeros_like(time_s)
+        while True:
+            lids += np.sin(np.pi * ((time_s - self._next_blink_s) / BLINK_S).clip(0, 1)) ** 2
+            if self._next_blink_s + BLINK_S > time_s[-1]:
+                return lids * (not self.eyes_closed)
+            self._next_blink_s += BLINK_S + self._random.exponential(1 / BLINKS_PER_S)
