@@ -18,7 +18,7 @@ const sources = pages.flatMap((page) => [
 
 mkdirSync(out, { recursive: true });
 await build({
-  entryPoints: sources,
+  entryPoints: [...sources, { in: here("src", "scene", "microphone.worklet.ts"), out: "microphone" }],
   outdir: out,
   bundle: true,
   minify: true,

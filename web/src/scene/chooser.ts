@@ -1,0 +1,43 @@
+/** The demo's panel: what to do, and what the simulated participant is to imagine. */
+
+import { byId, element } from "../display/dom";
+import { wordsFor } from "../display/words";
+import type { Option } from "../protocol.generated";
+import type { Participant } from "./participant";
+
+export class Chooser {
+  private readonly autoplay = byId<HTMLInputElement>("autoplay");
+  private readonly chips = byId("options");
+  private listed = "";
+
+  constructor(private readonly participant: Participant) {
+    this.autoplay.onchange = () => participant.choose(participant.state?.demo?.chosen ?? null, this.autoplay.checked);
+  }
+
+  show(): void {
+    const { state } = this.participant;
+    byId("demo").hidden = !state?.demo;
+    if (!state?.demo) return;
+    const { options, chosen, autoplay } = state.demo;
+    const words = wordsFor(state);
+    byId("demo-choose").textContent = words.demoChoose;
+    byId("demo-press").textContent = words.demoPress;
+    byId("demo-answer").textContent = words.demoAnswer;
+    byId("autoplay-name").textContent = words.autoplay;
+    byId("demo")
+      .querySelectorAll("li")
+      .forEach((step, index) => {
+        step.ariaCurrent = !autoplay && state.can_type === (index === 2) ? "step" : null;
+      });
+
+    if (this.listed !== JSON.stringify(options)) this.chips.replaceChildren(...options.map((one) => this.chip(one)));
+    this.listed = JSON.stringify(options);
+    for (const chip of this.chips.querySelectorAll("button")) chip.ariaPressed = `${chip.value === chosen}`;
+    this.autoplay.checked = autoplay;
+  }
+
+  private chip({ concept, name }: Option): HTMLButtonElement {
+    const onclick = () => this.participant.choose(concept, this.autoplay.checked);
+    return element("button", { type: "button", value: concept, onclick }, name);
+  }
+}

@@ -1,0 +1,37 @@
+/** The Touch controllers, either hand. A and B raise no events, so they are read on every frame. */
+
+import type { Participant } from "./participant";
+
+// The `xr-standard` layout
+const STICK_PRESS = 3;
+const A_OR_X = 4;
+const B_OR_Y = 5;
+const STICK_X = 2;
+
+export class Controllers {
+  private down = 0;
+  private leaning = false;
+
+  constructor(private readonly participant: Participant) {}
+
+  poll(sources: XRInputSourceArray): void {
+    let down = 0;
+    let lean = 0;
+    for (let hand = 0; hand < sources.length; hand++) {
+      const gamepad = sources[hand]?.gamepad;
+      if (!gamepad) continue;
+      const { buttons, axes } = gamepad;
+      for (let button = STICK_PRESS; button <= B_OR_Y; button++) if (buttons[button]?.pressed) down |= 1 << button;
+      lean += axes[STICK_X] ?? 0;
+    }
+    const changed = down ^ this.down;
+    this.down = down;
+    if (changed & (1 << B_OR_Y)) this.participant.speak((down & (1 << B_OR_Y)) !== 0);
+    if (changed & down & (1 << A_OR_X)) this.participant.press();
+    if (changed & down & (1 << STICK_PRESS)) this.participant.undo();
+
+    const leaning = Math.abs(lean) > (this.leaning ? 0.3 : 0.7);
+    if (leaning && !this.leaning) this.participant.flick(Math.sign(lean));
+    this.leaning = leaning;
+  }
+}

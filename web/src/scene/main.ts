@@ -1,0 +1,54 @@
+/** The participant's page, in a headset or on a monitor. */
+
+import { now } from "../connection";
+import { captionOf } from "../display/caption";
+import { Snapshot } from "../display/snapshot";
+import { Stage } from "../display/stage";
+import { findToken } from "../token";
+import { Chooser } from "./chooser";
+import { Controls } from "./controls";
+import { Headset } from "./headset";
+import { offerPairing, showPairing } from "./pairing";
+import { Participant } from "./participant";
+
+const snapshot = new Snapshot();
+const stage = new Stage();
+const participant = new Participant(snapshot);
+const controls = new Controls(participant);
+const chooser = new Chooser(participant);
+const headset = new Headset(stage, participant, () => {
+  snapshot.changed = true;
+});
+
+function connect(token: string): void {
+  snapshot.connecting();
+  participant.connection.open(token);
+}
+
+const token = findToken();
+if (token) connect(token);
+else snapshot.refused("");
+offerPairing(connect);
+
+// Behind a headset's session the page is out of sight as a matter of course.
+addEventListener("blur", () => headset.session || participant.interrupt());
+document.addEventListener("visibilitychange", () => headset.session || !document.hidden || participant.interrupt());
+
+stage.renderer.setAnimationLoop((_, frame?: XRFrame) => {
+  const time_s = frame?.predictedDisplayTime ? frame.predictedDisplayTime / 1000 : now();
+  if (frame) headset.poll(frame);
+  participant.advance(time_s);
+  const { black } = participant;
+  // Lettering takes milliseconds, which the first black frame cannot spare.
+  if (snapshot.changed && !black) {
+    snapshot.changed = false;
+    const caption = captionOf(snapshot, participant);
+    stage.show(snapshot, caption);
+    headset.show(caption);
+    controls.show();
+    chooser.show();
+    showPairing(snapshot.link === "refused");
+  }
+  if (frame) headset.advance(time_s, black);
+  stage.draw(time_s, black);
+});
