@@ -114,7 +114,7 @@ def test_it_shows_the_session_as_text_on_one_screen_and_again_after_a_reload(pag
         )
         expect(page.locator("#accuracy")).to_have_text(re.compile("40% 12 of 30.*chance 10%.*23% to 59%: above chance"))
         expect(page.locator("#stages td")).to_have_text(["decode", "", "3.2", "12"])
-        expect(page.locator("#trials td")).to_have_text(["6", "cup 40%", MARKUP, "wrong", "Correct"])
+        expect(page.locator("#trials td")).to_have_text(["6", "cup 40%", MARKUP, "wrong", "Edit word"])
         assert page.locator("img").count() == 2
         assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == [1366, 768]
         assert "token" not in page.url
@@ -159,10 +159,10 @@ def test_a_word_goes_to_the_trial_that_it_was_typed_for_and_can_be_corrected(pag
     expect(page.locator("#reading")).to_have_text(f"✓ Right. Heard “dog”: {MARKUP}")
     expect(word).not_to_be_editable()
 
-    click(page, "Correct the word of trial 6")
+    click(page, "Edit word of trial 6")
     page.keyboard.type("cap\n")
     assert sent() == Correct(trial=6, text="cap")
-    click(page, "Correct the word of trial 6")
+    click(page, "Edit word of trial 6")
     click(page, "Take the word back")
     assert sent() == Correct(trial=6, text=None)
 
@@ -205,6 +205,7 @@ def test_problems_and_a_silent_or_lost_session_are_said_in_sentences(open_page):
         server.publish(status(problems=("The disk is full. Free some space.", MARKUP)))
         page.goto(server.link("operator"))
         expect(problems).to_have_text(["The disk is full. Free some space.", MARKUP])
+        expect(page.locator("#problem-count")).to_have_text("2")
         page.clock.run_for(3500)
         expect(problems).to_contain_text(["stopped reporting"])
         server.publish(status())

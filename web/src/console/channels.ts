@@ -61,8 +61,8 @@ export class Channels {
   private electrodes(): SVGElement[] {
     const placed = this.channels.filter((channel): channel is Placed => channel.x !== null && channel.y !== null);
     if (!placed.length) return [svg("text", { class: "hint" }, "No channel has a standard name")];
-    const scale = (HEAD - LARGEST_DOT) / Math.max(0.8, ...placed.map(({ x, y }) => Math.hypot(x, y)));
-    const radius = Math.min(LARGEST_DOT, 0.5 * scale * spacing(placed));
+    const scale = HEAD / Math.max(1, ...placed.map(({ x, y }) => Math.hypot(x, y)));
+    const radius = Math.min(LARGEST_DOT, 0.47 * scale * spacing(placed));
     return placed.map((channel) => {
       const mark = electrode(channel, radius);
       mark.setAttribute("transform", `translate(${scale * channel.x} ${-scale * channel.y})`);

@@ -97,6 +97,7 @@ function showProblems(): void {
   const problems = trouble && !finished ? [trouble] : (status?.problems ?? []);
   const calm = finished ? "The session has ended." : status ? "No problem is known." : "Waiting for the first report.";
   byId("attention").classList.toggle("alarmed", problems.length > 0);
+  write("problem-count", String(problems.length || (status ? "✓" : "")));
   redraw("problems", [problems, calm], () => (problems.length ? problems : [calm]).map((text) => html("li", {}, text)));
 }
 

@@ -19,12 +19,15 @@ export function offerPairing(token: string): void {
 }
 
 function steps({ code, expires_s, address }: Offer): HTMLElement[] {
-  const { protocol, port } = new URL(address);
+  const { protocol, hostname, port } = new URL(address);
   const first =
     protocol === "https:"
       ? html("li", {}, "Put the headset on this computer's Wi-Fi. Its browser warns about the certificate: proceed.")
       : html("li", {}, "Connect it by USB and run ", html("code", {}, `adb reverse tcp:${port} tcp:${port}`));
-  const open = html("li", {}, "In its browser, open ", html("code", {}, address));
+  // A server that listens on every address does not know by which one the headset reaches it.
+  const unknown = protocol === "https:" && ["127.0.0.1", "[::1]"].includes(hostname);
+  const target = unknown ? `https://<this computer's address>:${port}` : address;
+  const open = html("li", {}, "In its browser, open ", html("code", {}, target));
   return [
     html("ol", {}, first, open, html("li", {}, "Enter this code.")),
     html("p", { id: "code" }, `${code.slice(0, 3)} ${code.slice(3)}`),

@@ -5,7 +5,7 @@ import { needsCare } from "./channels";
 import { byId, write } from "./dom";
 
 const LEAST_ROW_PX = 19;
-const LABEL_PX = 62;
+const LABEL_PX = 52;
 /** A wild channel is cut off this many rows from its own, so that it cannot hide the others. */
 const REACH_ROWS = 1.5;
 
@@ -51,10 +51,11 @@ export class TraceView {
     const colour = (name: string) => style.getPropertyValue(`--${name}`);
     write("trace-span", `last ${Math.round(length / rate_hz)} s, filtered, positive up`);
 
-    this.canvas.width = width * devicePixelRatio;
-    this.canvas.height = height * devicePixelRatio;
+    const density = devicePixelRatio * (this.canvas.currentCSSZoom ?? 1);
+    this.canvas.width = width * density;
+    this.canvas.height = height * density;
     this.canvas.style.height = `${height}px`;
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.scale(density, density);
     pen.font = `11px ${style.fontFamily}`;
     pen.textBaseline = "middle";
     pen.fillStyle = colour("line");

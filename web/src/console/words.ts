@@ -31,7 +31,7 @@ export class Words {
       [row.guess, row.confidence !== null && percent(row.confidence)].filter(Boolean).join(" "),
       row.word ?? "",
       row.outcome,
-      row.correctable ? button("Correct", `Correct the word of trial ${row.trial}`, () => this.correct(row)) : "",
+      row.correctable ? button("Edit word", `Edit word of trial ${row.trial}`, () => this.correct(row)) : "",
     ];
     redraw("trials", trials, () => [
       trials.length ? table(["#", "Guess", "Word", "Outcome", ""], trials.map(cells)) : hint("No trial yet."),
