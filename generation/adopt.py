@@ -6,7 +6,7 @@ import numpy as np
 import trimesh
 from PIL import Image
 from scipy.spatial import KDTree
-from trimesh.visual import ColorVisuals, TextureVisuals
+from trimesh.visual import ColorVisuals, TextureVisuals, uv_to_color
 
 from ..base.errors import InputError
 from .mesh import MAX_FACES, MAX_VERTICES, Mesh
@@ -83,7 +83,7 @@ def _colours(part: trimesh.Trimesh) -> np.ndarray:
         return np.asarray(visual.vertex_colors, float)[:, :3]
     if isinstance(visual, TextureVisuals):
         if (texture := _texture(visual)) is not None:
-            return np.asarray(trimesh.visual.color.uv_to_color(visual.uv, texture), float)[:, :3]
+            return np.asarray(uv_to_color(visual.uv, texture), float)[:, :3]
         if (colours := visual.vertex_attributes.get("color")) is not None:
             full = np.iinfo(colours.dtype).max if colours.dtype.kind == "u" else 1
             return np.asarray(colours, float)[:, :3] * (255 / full)

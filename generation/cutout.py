@@ -22,12 +22,17 @@ def is_cut_out(picture: Image.Image) -> bool:
 
 def cut_out(picture: Image.Image) -> Image.Image:
     """Return the object alone, with a clear margin. A Worker job: a photo without alpha needs torch."""
+    return _cropped(with_alpha(picture))
+
+
+def with_alpha(picture: Image.Image) -> Image.Image:
+    """Return the whole picture, clear wherever the object is not."""
     picture = shrunk(picture)
     if not is_cut_out(picture):
         from .segment import object_alpha
 
         picture.putalpha(object_alpha(picture.convert("RGB")) or _oval(picture.size))
-    return _cropped(picture)
+    return picture
 
 
 def rough_cut_out(picture: Image.Image) -> Image.Image:

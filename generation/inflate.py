@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import splu
-from skimage.measure import marching_cubes
+from skimage.measure import label, marching_cubes
 
 from .mesh import MAX_FACES, MAX_VERTICES, Mesh, unit
 from .projection import project
@@ -41,7 +41,7 @@ def inflate(cutout: Image.Image, cells: int = 8_800) -> Mesh:
 def _silhouette(cutout: Image.Image, cells: int) -> np.ndarray:
     """Return a smooth field (n_rows, n_columns) that is positive inside the object."""
     alpha = cutout.getchannel("A")
-    zoom = min(np.sqrt(cells * 255 / np.sum(alpha, dtype=float)), 3 * np.sqrt(cells) / max(alpha.size))
+    zoom = min(np.sqrt(cells * 255 / np.asarray(alpha).sum(dtype=float)), 3 * np.sqrt(cells) / max(alpha.size))
     size = max(1, round(alpha.width * zoom)), max(1, round(alpha.height * zoom))
     field = np.pad(np.asarray(alpha.convert("F").resize(size, Image.Resampling.BICUBIC)), MARGIN)
     field = ndimage.gaussian_filter(field, 0.6)
@@ -64,9 +64,10 @@ def _squared_height(field: np.ndarray) -> np.ndarray:
     reach = np.where(linked, 1, field[inside] / (field[inside] - np.minimum(beyond, 0)))
     links = sparse.csc_array((np.ones(linked.sum()), (np.nonzero(linked)[1], neighbours[linked])), (count, count))
     laplacian = sparse.diags_array((1 / reach).sum(axis=0), format="csc") - links
-    u = splu(laplacian, permc_spec="MMD_AT_PLUS_A", options={"SymmetricMode": True}).solve(np.ones(count))
+    factors = splu(laplacian, "MMD_AT_PLUS_A", relax=1, panel_size=1, options={"SymmetricMode": True})
+    u = factors.solve(np.ones(count))
 
-    pieces = np.asarray(ndimage.label(inside)[0])[inside]  # pyright: ignore[reportIndexIssue]
+    pieces = np.asarray(label(inside, connectivity=1), int)[inside]
     radii, peaks = np.zeros((2, pieces.max() + 1))
     np.maximum.at(radii, pieces, np.asarray(ndimage.distance_transform_edt(inside))[inside])
     np.maximum.at(peaks, pieces, u)

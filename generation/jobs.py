@@ -1,5 +1,7 @@
 """The work that `Shapes` sends to its Workers, where it cannot hold the real-time process's GIL."""
 
+from functools import cache
+
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
@@ -10,12 +12,8 @@ from .particles import Particles, scatter
 from .settings import MeshSettings
 
 
-def warm_up(picture: Image.Image, settings: MeshSettings) -> None:
-    threadpool_limits(1, "blas")  # the matrices are small, and idle BLAS threads spin on the real-time process's core
-    built_in(picture, settings)
-
-
 def built_in(picture: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:
+    _leave_the_other_cores()
     mesh = inflate(cut_out(picture))
     return mesh, scatter(mesh, settings.particles)
 
@@ -26,3 +24,8 @@ def adopted(glb: bytes, cutout: Image.Image, settings: MeshSettings) -> tuple[Me
     axes = (settings.up_axis, settings.front) if settings.backend == "command" else ("y", "z")
     mesh = adopt(glb, cutout, *axes)
     return mesh, scatter(mesh, settings.particles)
+
+
+@cache
+def _leave_the_other_cores() -> None:
+    threadpool_limits(1, "blas")  # the matrices are small, and idle BLAS threads spin on the real-time process's core

@@ -36,6 +36,7 @@ class Mesh:
     def to_glb(self) -> bytes:
         """Return a binary glTF file, with a matt material."""
         import trimesh
+        from trimesh.exchange.gltf import export_glb
         from trimesh.visual import TextureVisuals
         from trimesh.visual.material import PBRMaterial
 
@@ -45,7 +46,7 @@ class Mesh:
         visual = TextureVisuals(material=PBRMaterial(metallicFactor=0, roughnessFactor=0.7))
         visual.vertex_attributes["color"] = np.rint(255 * np.c_[linear, np.ones(len(linear))]).astype(np.uint8)
         mesh = trimesh.Trimesh(self.vertices, self.faces, vertex_normals=self.normals, visual=visual, process=False)
-        return trimesh.exchange.gltf.export_glb(trimesh.Scene(mesh), include_normals=True)
+        return export_glb(trimesh.Scene(mesh), include_normals=True)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from scipy import ndimage
 from scipy.linalg import solveh_banded
 from skimage.color import rgb2lab
 from skimage.filters import threshold_otsu
+from skimage.measure import label
 
 PIXELS = 26_000  # the outline is found on about this many
 COLOUR_BINS = 16
@@ -106,6 +107,4 @@ def _main_pieces(mask: np.ndarray, prior: np.ndarray) -> np.ndarray:
 
 
 def _labels(mask: np.ndarray) -> np.ndarray:
-    labels = np.zeros(mask.shape, np.intp)
-    ndimage.label(mask, output=labels)
-    return labels
+    return np.asarray(label(mask, connectivity=1), int)

@@ -14,8 +14,9 @@ def project(cutout: Image.Image, places: np.ndarray, normals: np.ndarray) -> np.
     pixels = (places * solid.shape - 0.5).T
     # The outermost pixels are mixed with the background, and would be stretched over the whole flank. They take the
     # colour of the nearest clean pixel. A part too thin to have any keeps its own.
-    core = ndimage.binary_erosion(solid, iterations=max(1, round(max(solid.shape) / 100)))
-    clean = core | (solid & ~ndimage.binary_dilation(core, iterations=max(3, round(max(solid.shape) / 40))))
+    fringe = max(1, round(max(solid.shape) / 100))
+    core = ndimage.minimum_filter(solid, 2 * fringe + 1, mode="constant")
+    clean = core | (solid & np.logical_not(ndimage.maximum_filter(core, 4 * fringe + 3)))
     nearest = np.asarray(ndimage.distance_transform_edt(~clean, return_distances=False, return_indices=True))
     sharp = rgba[nearest[0], nearest[1], :3].astype(np.float32)
     # Where the surface turns away, detail would become streaks, so it fades to the colour round about.

@@ -14,7 +14,7 @@ from .outline import objectness, outline
 
 MODEL = "facebook/dinov2-small"
 PATCH = 14
-PATCHES = 240
+PATCHES = 192
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 

@@ -7,6 +7,7 @@ from pydantic import Field, HttpUrl, field_validator, model_validator
 from ..base.section import Section
 
 BUILT_IN = "built-in"
+EXAMPLE = '["python", "make.py", "{picture}", "{mesh}"]'
 Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 
 
@@ -40,13 +41,18 @@ class MeshSettings(Section):
             raise ValueError("give the server's address in full, such as http://127.0.0.1:8081") from None
         return url
 
+    @field_validator("command", mode="before")
+    @classmethod
+    def _is_split(cls, command: object) -> object:
+        if isinstance(command, str) or (isinstance(command, list) and len(command) == 1):
+            raise ValueError(f"give a list with one item an argument, as in {EXAMPLE}")
+        return command
+
     @model_validator(mode="after")
     def _can_run(self) -> Self:
         if self.front[-1] == self.up_axis[-1]:
             raise ValueError("front_axis and up_axis must be different axes")
         text = " ".join(self.command)
         if self.backend == "command" and not ("{picture}" in text and ("{mesh}" in text or "{folder}" in text)):
-            raise ValueError(
-                'command needs {picture}, and {mesh} or {folder}, as in ["python", "make.py", "{picture}", "{mesh}"]'
-            )
+            raise ValueError(f"command needs {{picture}}, and {{mesh}} or {{folder}}, as in {EXAMPLE}")
         return self

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -75,7 +76,7 @@ class Shapes:
         """Start the built-in back end in the background. Given a photo, it loads the model that photos need."""
         sample = Image.radial_gradient("L").convert("RGB") if picture is None else shrunk(picture)
         cutout = rough_cut_out(sample)
-        self._submit(BUILT_IN, jobs.warm_up, cutout if picture is None else sample, self._settings)
+        self._submit(BUILT_IN, jobs.built_in, cutout if picture is None else sample, self._settings)
         self.sketch("", cutout)
 
     def close(self) -> None:
@@ -110,7 +111,8 @@ class Shapes:
             if problem:
                 request.on_problem(problem)
         if shape and shape.backend != self._settings.backend:
-            self._lanes[self._settings.backend].add(requests)
+            small = shrunk(picture)  # it may wait for minutes
+            self._lanes[self._settings.backend].add([replace(request, picture=small) for request in requests])
 
     def _make(self, backend: str, key: str, picture: Image.Image) -> Shape:
         picture = shrunk(picture)
