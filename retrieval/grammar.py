@@ -7,6 +7,11 @@ from itertools import product
 
 from . import wordnet
 
+MATERIALS = frozenset(
+    {"baby", "chocolate", "glass", "leather", "metal", "paper", "plastic", "steel", "stone", "toy", "wood"}
+)
+SOUNDS = r"\[.*?\]|\(.*?\)|\*.*?\*"
+
 
 @dataclass(frozen=True)
 class Grammar:
@@ -16,17 +21,17 @@ class Grammar:
     """Whether a noun comes before the words that describe it."""
     describes: Callable[[str], bool]
     """Whether a word beside a noun describes it, though alone it may name a thing: "an orange cat"."""
+    looks: frozenset[str]
+    """Colours and sizes. Before an everyday noun they are taken literally, not as part of a species' name."""
     articles: frozenset[str]
     negations: frozenset[str]
     """Words that deny a thing, or leave it open: "not a dog", "a dog or something"."""
-    correction: re.Pattern[str]
-    """An opening "no" that rejects the cloud rather than the noun: "no, it was a cat"."""
+    asides: re.Pattern[str]
+    """What to pass over: idioms, a transcriber's "[dog barking]", and the "no" of "no, it was a cat"."""
     fillers: frozenset[str]
     """Words that frame an answer, or steer a session. None is ever the thing named."""
     two_faced: frozenset[str]
     """Fillers that name a thing when alone or after an article: "I saw a saw"."""
-    may_trail: Callable[[str], bool]
-    """Whether another word may follow the noun without changing what is named: "a dog barking"."""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -50,56 +55,65 @@ def _english_singulars(phrase: str) -> list[str]:
     return [] if phrase.endswith("ss") else _by_ending(phrase, endings)
 
 
+def _describes_in_english(word: str) -> bool:
+    return word in MATERIALS or wordnet.is_adjective(word) or (word.endswith("ing") and not wordnet.thing(word))
+
+
 def _italian_singulars(phrase: str) -> list[str]:
     endings = [("chi", "co"), ("ghi", "go"), ("che", "ca"), ("ghe", "ga"), ("i", "o"), ("i", "e"), ("i", "io")]
     endings += [("e", "a"), ("ce", "cia"), ("ge", "gia"), ("i", "a")]
     return [" ".join(words) for words in product(*([word, *_by_ending(word, endings)] for word in phrase.split()))]
 
 
-ENGLISH_MATERIALS = _set("baby chocolate glass leather metal paper pet plastic rubber steel stone toy wood")
 ENGLISH = Grammar(
     singulars=_english_singulars,
     noun_first=False,
-    describes=lambda word: word in ENGLISH_MATERIALS or wordnet.is_adjective(word),
+    describes=_describes_in_english,
+    looks=_set("red blue green yellow black white brown grey gray pink purple big little small round old flying"),
     articles=_set("a an the some my"),
     negations=_set(
-        "no not never neither nor nothing none without cannot or except instead "
+        "no not never neither nor nothing none without cannot or except instead unlike wrong incorrect forget undo cancel "
         "isn isnt wasn wasnt aren arent weren werent don dont didn didnt doesn doesnt couldn couldnt ain"
     ),
-    correction=re.compile(r"^\W*(no\b\W*)+(?=(it|that|this|i|a|an|the)\b)", re.IGNORECASE),
+    asides=re.compile(
+        rf"{SOUNDS}|^\W*(no\b\W*)+(?=(it|that|this|i|a|an|the)\b)|\b(in my (head|mind\Ws eye)|watch (out|this|it))\b",
+        re.IGNORECASE,
+    ),
     fillers=_set(
         "i me we you he she it its s m d ve that this these those they there here is was were are am be been had has "
         "have do did does of about at in on for to as so like just really actually maybe perhaps probably definitely "
         "think thinking thought guess believe mean meant said say see seeing imagine imagined imagining pictured "
-        "picturing mind time image word answer kind sort type pair piece slice bunch thing things something anything "
+        "picturing picture shape mind time image word answer kind sort type pair piece slice bunch thing things something anything "
         "object stuff what who which why how now then again too also please thanks thank sorry pardon well ok okay "
-        "yes yeah yep nope hello hi hey bye wow oh ah uh um er erm hmm mm right wrong correct left up down back "
-        "forward off out over go stop start wait pause next skip repeat retry undo cancel help done ready end finish "
-        "quit exit good bad fine great blank silence music noise "
+        "yes yeah yep nope hello hi hey bye wow oh ah uh um er erm hmm mm right correct left up down back "
+        "forward off out over go stop start wait pause next skip repeat retry help done ready end finish "
+        "quit exit good bad fine great blank silence music noise sir madam "
         "zero one two three four five six seven eight nine ten"
     ),
-    two_faced=_set("saw can picture"),
-    may_trail=lambda word: word.endswith("ing") and not wordnet.thing(word),
+    two_faced=_set("saw can boy man"),
 )
 
-ITALIAN_COLOURS = _set("rosa arancio viola")
 ITALIAN_ADJECTIVE = re.compile(
     r"(ross|giall|azzurr|ner|bianch?|grigi?|marron|verd|arancion|grand|gross|piccol|alt|bass|lungh?|cort|bell|"
-    r"vecchi?|nuov|rotond)[oaie]|blu"
+    r"vecchi?|nuov|rotond)[oaie]|blu|rosa|viola"
 )
 ITALIAN = Grammar(
     singulars=_italian_singulars,
     noun_first=True,
-    describes=ITALIAN_COLOURS.__contains__,
+    describes=lambda word: bool(ITALIAN_ADJECTIVE.fullmatch(word)),
+    looks=frozenset(),
     articles=_set("il lo la l i gli le un uno una del dello della dell dei degli delle"),
-    negations=_set("no non ne niente nulla nessun nessuno nessuna neanche nemmeno senza mai o oppure tranne invece"),
-    correction=re.compile(r"^\W*(no\b\W*)+(?=(era|erano|è|ho|un|uno|una|il|lo|la|l|i|gli|le)\b)", re.IGNORECASE),
+    negations=_set(
+        "no non ne niente nulla nessun nessuno nessuna neanche nemmeno senza mai o oppure tranne invece sbagliato"
+    ),
+    asides=re.compile(
+        rf"{SOUNDS}|^\W*(no\b\W*)+(?=(era|erano|è|ho|un|uno|una|il|lo|la|l|i|gli|le)\b)|\bho letto\b", re.IGNORECASE
+    ),
     fillers=_set(
         "io mi e era erano sono ho a ad al alla di che credo penso pensavo pensato immagino immaginavo immaginato "
         "direi forse proprio si grazie per favore ok stop basta due tre"
     ),
     two_faced=_set("ancora piano"),
-    may_trail=lambda word: bool(ITALIAN_ADJECTIVE.fullmatch(word)),
 )
 
 GRAMMARS = {"en": ENGLISH, "it": ITALIAN}

@@ -1,12 +1,80 @@
-from pydantic import BaseModel
+"""The cosine between hypothesis and truth at which a cloud turns solid, from a catalogue's own similarities."""
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+# Most hypotheses are wrong, so a rate of false solids weighs more than the same rate of false dissolves.
+FALSE_SOLID_COST = 20
+# For catalogues with one picture a concept; scripts/bench_threshold.py measures both. A right hypothesis is then the
+# truth itself, so the first lies just above the starter's most alike pair. The second is for its drawings against photos.
+ONE_PICTURE_MEAN = 0.96
+ONE_PICTURE_PICTURE = 0.21
+SAMPLED_PHOTOS = 1000
 
 
 class Thresholds(BaseModel):
-    """The least cosine between hypothesis and truth that counts as the same concept."""
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
     mean: float
+    """Where the truth is a concept's mean vector."""
     picture: float
+    """Where the truth is one picture from elsewhere."""
+    false_dissolve: float | None = None
+    """The share of the catalogue's right pairs below `mean`. None where it has no pairs to measure."""
+    false_solid: float | None = None
+    """The share of its wrong pairs at or above `mean`."""
 
 
-def derive_thresholds(vectors, means, counts):
-    return Thresholds(mean=0.9, picture=0.3)
+def derive_thresholds(vectors: np.ndarray, means: np.ndarray, counts: np.ndarray) -> Thresholds:
+    """Take unit `vectors` (n_photos, width), concept by concept, with each concept's mean and number of photos."""
+    if counts.max() == 1:
+        return Thresholds(mean=ONE_PICTURE_MEAN, picture=ONE_PICTURE_PICTURE)
+    if len(counts) == 1:
+        return Thresholds(mean=ONE_PICTURE_PICTURE, picture=ONE_PICTURE_PICTURE)
+    same, different = against_means(vectors, means, counts)
+    mean = best_threshold(same, different)
+    return Thresholds(
+        mean=mean,
+        picture=best_threshold(*against_pictures(vectors, counts)),
+        false_dissolve=float(np.mean(same < mean)),
+        false_solid=float(np.mean(different >= mean)),
+    )
+
+
+def against_means(vectors: np.ndarray, means: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cosines of photos with their own concept's mean, taken without them, and with the other means."""
+    photos, concepts = _sample(counts)
+    chosen = vectors[photos].astype(np.float32)
+    same = np.sum(chosen * unit(means[concepts] * counts[concepts, None] - chosen), axis=1)
+    return same, (chosen @ unit(means).T)[concepts[:, None] != np.arange(len(counts))]
+
+
+def against_pictures(vectors: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cosines of photos with another photo of their concept, and with one photo of each other concept."""
+    photos, concepts = _sample(counts)
+    starts = np.cumsum(counts) - counts
+    chosen = vectors[photos].astype(np.float32)
+    following = starts[concepts] + (photos - starts[concepts] + 1) % counts[concepts]
+    others = chosen @ vectors[starts].astype(np.float32).T
+    return np.sum(chosen * vectors[following], axis=1), others[concepts[:, None] != np.arange(len(counts))]
+
+
+def best_threshold(same: np.ndarray, different: np.ndarray) -> float:
+    """Minimise the rate of false dissolves plus `FALSE_SOLID_COST` times the rate of false solids."""
+    same, different = np.sort(same), np.sort(different)
+    below = np.searchsorted(different, same)
+    best = np.argmin(np.searchsorted(same, same) / len(same) + FALSE_SOLID_COST * (1 - below / len(different)))
+    # Any value down to the next wrong pair costs the same, and the middle of that gap leaves room on both sides.
+    return float((same[best] + different[below[best] - 1]) / 2 if below[best] else same[best])
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def _sample(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return evenly spaced photos that are not alone in their concept, and the concept of each."""
+    concepts = np.repeat(np.arange(len(counts)), counts)
+    photos = np.flatnonzero(counts[concepts] > 1)
+    photos = photos[:: -(-len(photos) // SAMPLED_PHOTOS)]
+    return photos, concepts[photos]

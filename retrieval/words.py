@@ -1,17 +1,17 @@
 """From what was said or typed to a concept. It depends on the words and the catalogue alone, never on a guess."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..base.errors import InputError
 from . import everyday, wordnet
 from .catalogue import Catalogue
-from .grammar import ENGLISH, GRAMMARS, ITALIAN, Grammar
+from .grammar import ENGLISH, GRAMMARS, ITALIAN
+from .sentence import Meaning, named_in
 from .everyday import spelling
 
 LONGEST_TEXT = 200
-LONGEST_NAME_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ class Vocabulary:
         if len(text) > LONGEST_TEXT:
             return None
         if text in self._ids or wordnet.synset(text):
-            return self._sense(text)
+            return self._sense(text, "")
         # A whole answer that is a concept's own name needs no grammar, even if it is "stop" or "no entry".
-        concept = self._names.get(spelling(text)) or _named_in(text, self._grammar, self._meaning)
-        return self._sense(concept) if concept else None
+        concept = self._names.get(spelling(text)) or named_in(text, self._grammar, self._meaning)
+        return self._sense(concept, text) if concept else None
 
     def require(self, label: str) -> str:
         """Return the catalogue's concept for a wnid, or for a word in this language or in English."""
@@ -69,18 +69,25 @@ class Vocabulary:
             if (sense := self.resolve(word)) and sense.concept == concept
         }
 
-    def _meaning(self, phrase: str) -> str | None:
+    def _meaning(self, phrase: str) -> Meaning | None:
         """Prefer the catalogue's sense to any other, and a word as it stands to its singular."""
         forms = [phrase, *self._grammar.singulars(phrase)]
         outside = everyday.meanings(self._language)
-        concept = _first(self._words.get(form) or outside.get(form) for form in forms)
-        return concept or (_first(map(wordnet.thing, reversed(forms))) if self._language == "en" else None)
+        if concept := _first(self._words.get(form) or outside.get(form) for form in forms):
+            return Meaning(concept, expected=True)
+        if self._language == "en" and (concept := _first(map(wordnet.thing, reversed(forms)))):
+            return Meaning(concept, expected=False)
+        return None
 
-    def _sense(self, concept: str) -> Sense:
+    def _sense(self, concept: str, said: str) -> Sense:
         synset = wordnet.synset(concept)
-        known = concept in self._ids
-        word = self._catalogue.name(concept, self._language) if known else name_of(concept, self._language)
-        return Sense(concept, word, synset.gloss if synset else "", known)
+        gloss = synset.gloss if synset else ""
+        if concept in self._ids:
+            return Sense(concept, self._catalogue.name(concept, self._language), gloss, in_catalogue=True)
+        # WordNet's first name for a thing can be strange to the person who has just used another.
+        lemmas = synset.lemmas if synset and concept not in everyday.entries() else []
+        word = _first(lemma for lemma in lemmas if spelling(lemma) in spelling(said))
+        return Sense(concept, word or name_of(concept, self._language), gloss, in_catalogue=False)
 
     @cached_property
     def _english(self) -> "Vocabulary":
@@ -140,44 +147,3 @@ def _rank(word: str, concept: str) -> int:
 
 def _first(concepts: Iterable[str | None]) -> str | None:
     return next(filter(None, concepts), None)
-
-
-def _named_in(text: str, grammar: Grammar, meaning: Callable[[str], str | None]) -> str | None:
-    """Return the concept of a sentence that names one thing, denies nothing, and does not go on to something else."""
-    words = spelling(grammar.correction.sub("", text)).split()
-    nouns = _nouns(words, grammar, meaning)
-    if not nouns:
-        return None
-    inside = {place for start, stop, _ in nouns for place in range(start, stop)}
-    others = {place: word for place, word in enumerate(words) if place not in inside}
-    if grammar.negations.intersection(others.values()):
-        return None
-    harmless = grammar.fillers | grammar.articles | grammar.two_faced
-    if not all(word in harmless or grammar.may_trail(word) for place, word in others.items() if place > nouns[-1][0]):
-        return None
-    named = {
-        concept
-        for start, stop, concept in nouns
-        if not (
-            grammar.describes(" ".join(words[start:stop])) and (start - 1 if grammar.noun_first else stop) in inside
-        )
-    }
-    return named.pop() if len(named) == 1 else None
-
-
-def _nouns(words: list[str], grammar: Grammar, meaning: Callable[[str], str | None]) -> list[tuple[int, int, str]]:
-    """Return the start, stop and concept of each name in a sentence, taking the longest wherever there is a choice."""
-    nouns, start = [], 0
-    while start < len(words):
-        for stop in range(min(start + LONGEST_NAME_WORDS, len(words)), start, -1):
-            phrase = " ".join(words[start:stop])
-            if phrase in grammar.fillers or phrase in grammar.articles or phrase in grammar.negations:
-                continue
-            if phrase in grammar.two_faced and len(words) > 1 and not (start and words[start - 1] in grammar.articles):
-                continue
-            if concept := meaning(phrase):
-                nouns.append((start, stop, concept))
-                start = stop - 1
-                break
-        start += 1
-    return nouns

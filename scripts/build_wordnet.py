@@ -18,6 +18,7 @@ from ..retrieval.everyday import DATA, spelling
 # WordNet's lexicographer files: animal, artifact, body, food, object, plant and shape.
 OBJECT_FILES = {5, 6, 8, 13, 17, 20, 25}
 PERSON_FILE = 18
+NOUN, ADJECTIVES = "1", ("3", "5")
 TAXONOMIC_GROUP = "n07992450"
 # Of a word's uses as a noun in WordNet's tagged corpus, the share that a later sense needs to be its object.
 LEAST_SHARE = 0.2
@@ -43,7 +44,7 @@ def main(source: Annotated[Path, typer.Argument()] = Path("/usr/share/wordnet"))
     people = {wnid for wnid, file in files.items() if file == PERSON_FILE} - instances
     _write("synsets", synsets)
     # "golf-club" and "golf club" are one spelling here. Sorted so, the one that names a thing is read last and wins.
-    _write("nouns", sorted(_nouns(source, objects, people)))
+    _write("nouns", sorted(_nouns(source, objects, people, instances)))
     _write("plurals", (map(spelling, line.split()[:2]) for line in _lines(source / "noun.exc")))
     _write("adjectives", ((line.split()[0],) for line in _lines(source / "index.adj") if line.split()[0].isalpha()))
     header = (source / "data.noun").read_text(encoding="utf-8").splitlines()
@@ -51,19 +52,26 @@ def main(source: Annotated[Path, typer.Argument()] = Path("/usr/share/wordnet"))
     (DATA / "wordnet" / "LICENSE").write_text(licence, encoding="utf-8", newline="\n")
 
 
-def _nouns(source: Path, objects: set[str], people: set[str]) -> Iterator[tuple[str, str, str]]:
+def _nouns(source: Path, objects: set[str], people: set[str], instances: set[str]) -> Iterator[tuple[str, str, str]]:
     """Yield each noun, the thing that it names if it names one, and all its senses, commonest first."""
     uses: Counter[tuple[str, int]] = Counter()
+    as_adjective: Counter[str] = Counter()
     for key, sense, count in map(str.split, _lines(source / "cntlist.rev")):
-        if "%1" in key:
-            uses[key.split("%")[0], int(sense) - 1] = int(count)
+        word, part = key.split(":")[0].split("%")
+        if part == NOUN:
+            uses[word, int(sense) - 1] = int(count)
+        elif part in ADJECTIVES:
+            as_adjective[word] += int(count)
     for fields in map(str.split, _lines(source / "index.noun")):
         word, senses = fields[0], [f"n{offset}" for offset in fields[-int(fields[2]) :]]
         counts = [uses[word, rank] for rank in range(len(senses))]
         # Where the corpus hardly has the word, the order of its senses means little, and any may be the one.
         common = [wnid for wnid, count in zip(senses, counts, strict=True) if count + 1 >= LEAST_SHARE * sum(counts)]
         things = [wnid for wnid in [senses[0], *common] if wnid in objects] + [*people.intersection(senses[:1])]
-        yield spelling(word), things[0] if things else "", " ".join(senses)
+        if as_adjective[word] > sum(counts):  # "red" is seldom the river
+            things = []
+        # A crane is a bird before it is a constellation.
+        yield spelling(word), min(things, key=instances.__contains__, default=""), " ".join(senses)
 
 
 def _shorten(gloss: str) -> str:
