@@ -219,3 +219,11 @@ def test_the_operator_makes_a_code_that_pairs_a_headset(page, server):
     expect(page.locator("#pairing")).to_contain_text(f"adb reverse tcp:{server.port} tcp:{server.port}")
     answer = httpx.post(f"{server.origin}/pair", json={"code": page.inner_text("#code")}, trust_env=False)
     assert answer.json() == {"token": server.token("scene")}
+
+
+def test_it_works_over_https_once_the_certificate_is_accepted(open_page):
+    with Server(ServerSettings(port=0, force_https=True), print) as server:
+        server.publish(state())
+        page = open_page(server.link("operator"), ignore_https_errors=True)
+        expect(page.locator("#phase")).to_have_text("Cloud")
+        assert page.evaluate("[location.protocol, isSecureContext]") == ["https:", True]
