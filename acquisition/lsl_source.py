@@ -2,10 +2,8 @@
 
 import time
 
-import pylsl
-
 from ..base.errors import InputError
-from .discovery import answers_to, is_eeg, listed, search
+from .discovery import is_eeg, is_numeric, listed, search
 from .link import PULL_SAMPLES, Link
 from .settings import AmplifierSettings
 from .source import Chunk
@@ -19,13 +17,7 @@ PACE_S = 0.003
 class LslSource:
     def __init__(self, settings: AmplifierSettings) -> None:
         wanted = settings.stream
-
-        def suits(info: pylsl.StreamInfo) -> bool:
-            if not wanted:
-                return is_eeg(info)
-            return answers_to(info, wanted) and info.channel_format() != pylsl.cf_string
-
-        info, others = search(suits, settings.wait_s)
+        info, others = search(is_numeric if wanted else is_eeg, wanted, settings.wait_s)
         if info is None:
             missing = f"No LSL stream of samples is called `{wanted}`" if wanted else "No LSL stream of type EEG came"
             seen = f"These are there: {listed(others)}. Name one in `amplifier.stream`, or start" if others else "Start"

@@ -5,7 +5,7 @@ from typing import Any
 
 import pylsl
 
-from .discovery import answers_to, is_eeg, search
+from .discovery import is_eeg, search
 from .link import Link
 from .source import SourceError
 
@@ -66,7 +66,7 @@ class MarkerOutlet:
 
 def open_markers(name_or_source_id: str, wait_s: float) -> MarkerInlet | None:
     """Subscribe to a marker stream of any type string. Return None if it does not come in time."""
-    info, others = search(lambda info: answers_to(info, name_or_source_id) and not is_eeg(info), wait_s)
+    info, others = search(lambda info: not is_eeg(info), name_or_source_id, wait_s)
     return None if info is None else MarkerInlet(Link(info, others, PATIENCE_S))
 
 

@@ -60,8 +60,7 @@ def channel_quality(samples_uv: Samples, rate_hz: float, names: Sequence[str], m
     """Judge a second or two of (n_channels, n_times). With less than half a second there is no verdict: []."""
     if samples_uv.shape[1] < rate_hz / 2:
         return []
-    broken = ~np.isfinite(samples_uv).all(axis=1)
-    samples_uv = np.where(broken[:, None], np.float32(1), samples_uv)
+    samples_uv = np.where(np.isfinite(samples_uv).all(axis=1, keepdims=True), samples_uv, np.float32(1))
     problems = _dead(samples_uv, rate_hz)
     frequencies, spectrum = _spectrum(samples_uv, rate_hz)
     power = np.abs(spectrum).astype(np.float64) ** 2
@@ -80,7 +79,7 @@ def channel_quality(samples_uv: Samples, rate_hz: float, names: Sequence[str], m
             "bridged": index in partners,
             "muscle": tense[index],
         }
-        problem = problems[index] or next((problem for problem, holds in found.items() if holds), None)
+        problem = problems[index] or next(filter(found.get, found), None)
         advice = ADVICE[problem].format(names[partners.get(index, index)]) if problem else ""
         verdicts.append(ChannelQuality(name, problem, advice, float(rms_uv[index])))
     return verdicts

@@ -14,7 +14,10 @@ from .tape import Tape
 BREAK_S = 0.1
 """A lasting shift of the floor that is larger than this is a break."""
 FLOOR_S = 2.0
+RECENT_S = 0.5
+"""A rise is measured from this short a floor, which a sender that is slower than it declares hardly tilts."""
 HOLD_S = 1.0
+SETTLE_S = 1.0
 CATCH_UP_S = 0.25
 """A backlog is still draining while the lag falls by this much in each HOLD_S of samples."""
 
@@ -59,9 +62,9 @@ class Segments:
         return self.breaks[position - 1] if position else 0, next(iter(self.breaks[position : position + 1]), None)
 
     def past_burst(self, stop: int) -> int:
-        """Return `stop`, or where the sample before it came in a late burst, the stop of that burst."""
+        """Return `stop`, or where the sample before it came in a late burst, a point safely after that burst."""
         position = bisect_right(self._bursts, stop - 1, key=lambda burst: burst[0])
-        return max(stop, self._bursts[position - 1][1]) if position else stop
+        return max(stop, self._bursts[position - 1][1] + round(SETTLE_S * self.rate_hz)) if position else stop
 
     def lags(self, start: int, stop: int) -> NDArray[np.float64]:
         start = max(start, self.stamps.first)
@@ -74,8 +77,8 @@ class Segments:
         if self._bursts and self._bursts[-1][0] <= start < self._bursts[-1][1]:
             start = self._bursts[-1][0] - 1
         lags = self.lags(max(start, self.bounds(index)[0]), index + 1)
-        floor, lag = lags[:-1].min(), lags[-1]
-        if lag < floor - BREAK_S:
+        lag, floor = lags[-1], lags[:-1][-max(1, round(RECENT_S * self.rate_hz)) :].min()
+        if lag < lags[:-1].min() - BREAK_S:
             self.breaks.append(index)
         elif lag > floor + BREAK_S:
             return self._judge_rise(index, lag, floor)

@@ -34,7 +34,8 @@ def doctor(config: Config = None, catalogue: CatalogueFolder = None, as_json: Js
     try:
         settings = settings_from(config)
     except InputError as error:
-        settings, findings["settings"] = Settings(), ("fail", str(error))
+        settings = Settings()
+        findings["settings"] = "fail", str(error)
     checks: dict[str, Callable[[], Finding]] = {
         "lsl": _lsl,
         "pages": _pages,
