@@ -57,8 +57,8 @@ def _write_run(recording: Recording, where: Any, line_hz: float) -> Path:
     volts = np.concatenate([recording.samples_uv, eyes], dtype=np.float64)
     volts *= 1e-6
     raw = mne.io.RawArray(volts, info)
-    # A tab or a line end would break the table's row.
-    marks = [(event.sample, re.sub(r"[\t\r\n]", " ", event.name)) for event in recording.events if not event.fault]
+    # A tab, a line end or an opening quotation mark would break the table's row.
+    marks = [(event.sample, re.sub(r'[\t\r\n]|^"', " ", event.name)) for event in recording.events if not event.fault]
     marks = [mark for mark in marks if 0 <= mark[0] < raw.n_times] + [(index, BOUNDARY) for index in recording.breaks]
     raw.set_annotations(mne.Annotations([at / recording.rate_hz for at, _ in marks], 0.0, [name for _, name in marks]))
     codes = {name: code for code, name in enumerate(sorted({name for _, name in marks}), start=1)}

@@ -23,14 +23,14 @@ EEG, EYE, TRIGGER = "EEG", "an eye channel", "a trigger channel"
 
 # Tried on a channel's label, then on its declared type: many sources declare every column as EEG.
 _KINDS = {
-    EYE: r".*eog.*|[hv]eo[a-z]?",
+    EYE: r".*eog.*|[hv]eo[a-z]?|[lr]oc",
     TRIGGER: r"(trg|trig|sti(m|\b|\d)|status|marker|event|digital|dio\b|di\d*$|ttl).*|.*trigger.*",
-    "a counter or clock": r".*(count|time ?_?stamp).*|(time|sample|packet|package|seq|index|cnt).*",
+    "a counter or clock": r".*(count|time ?_?stamp).*|.*time|(time|sample|packet|package|seq|index|cnt).*",
     "a motion sensor": r"(acc|gyr|mag(n|_|[xyz]$)|quat|imu).*|[xyz](_dir)?",
     "a heart or muscle channel": r".*(ecg|ekg|emg).*",
     "the amplifier's own state": r".*(batt|valid|link ?_?q|quality|imped|signal ?_?strength|interpolated).*|cq_.*",
-    "an auxiliary input": r"(exg|ex\d|aux|misc|bip|erg\d|pol |dc\d|gsr|eda|resp|temp|ppg|plet|pulse ?ox|s[ap]o2|photo"
-    r"|photic|audio).*|.*[ _]aux.*",
+    "an auxiliary input": r"(exg|ex\d|aux|misc|bip|erg\d|pol |dc\d|gsr|eda|resp|temp(?!oral)|ppg|plet"
+    r"|pulse ?ox|s[ap]o2|photo|photic|audio).*|.*[ _]aux.*",
 }
 _EEG_TYPES = {"", "eeg", "signal", "data", "unknown", "n/a", "ref"}
 _NUMBERED = re.compile(r"(eeg|ch|chan|channel|col|column|electrode)?[ _:.#-]*\d*", re.IGNORECASE)
@@ -95,6 +95,8 @@ def layout_of(
     kinds = [kind_of(label, declared) for label, declared in zip(labels, types, strict=True)]
     excluded = {normalise(name).lower() for name in settings.exclude}
     sent, labels = labels, _with_montage(labels, kinds, excluded, settings.montage)
+    if EEG not in kinds:  # some writers declare every channel as "misc" or "ExG"
+        kinds = [EEG if scalp_xy(label) else kind for label, kind in zip(labels, kinds, strict=True)]
     names = _unique([normalise(label) for label in labels])
     for column, label in enumerate(labels):
         if kinds[column] == EEG:

@@ -17,13 +17,14 @@ _DECORATED = re.compile(
 
 def normalise(name: str) -> str:
     """Return the 10-05 spelling of a label such as `FP1`, `Fc5.`, `EEG Oz-Ref` or `T5`. Others are only stripped."""
-    if decorated := _DECORATED.fullmatch(name.strip().lower()):
+    name = name.replace("\0", "").strip()
+    if decorated := _DECORATED.fullmatch(name.lower()):
         core = decorated["core"]
         if core.upper() in _EARS or core.upper() in _OLD_NAMES:
             return _OLD_NAMES.get(core.upper(), core.upper())
         if (position := _POSITION.fullmatch(core)) and position[1] in _ROW:
             return _ROW[position[1]][0] + position[2]
-    return name.strip()
+    return name
 
 
 def scalp_xy(name: str) -> tuple[float, float] | None:

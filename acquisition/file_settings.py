@@ -1,9 +1,10 @@
 """Settings that say what a source's channels and markers mean."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from ..base.errors import InputError
 from ..base.section import Section
@@ -43,9 +44,10 @@ class ChannelSettings(Section):
 
     @field_validator("montage", mode="before")
     @classmethod
-    def _read_montage(cls, value: Any) -> Any:
+    def _read_montage(cls, value: Any, info: ValidationInfo) -> Any:
         """The names are kept in place of the path, so that a session replays without the file."""
-        return montage_names(value) if isinstance(value, str) else value
+        folder = (info.context or {}).get("folder", Path())  # that of the settings file
+        return montage_names(value, folder) if isinstance(value, str) else value
 
     @field_validator("reference", "exclude", mode="before")
     @classmethod

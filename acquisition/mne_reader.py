@@ -11,13 +11,13 @@ import mne
 import numpy as np
 from numpy.typing import NDArray
 
-from .edf_gaps import close_gaps
+from ..base.errors import InputError
+from .edf import EdfFile
 from .recording import MARKED_BAD, Event
 from .signals import Signals, event_at
 
 SIMULATED = "Simulated EEG"
 _BREAK = re.compile(r"((BAD|EDGE) )?boundary|New Segment/.*|BAD_ACQ_SKIP", re.IGNORECASE)
-_CUT_SHORT = re.compile(r"does not match the file size|Invalid tag|Omitted \d+ annotation")
 _BLOCK_VALUES = 50_000_000
 
 
@@ -29,23 +29,29 @@ def read_with_mne(path: Path, kind: str) -> Signals:
         mne.use_log_level("warning"),
     ):
         warnings.simplefilter("always")
-        opened = _open(path, kind)
+        edf = EdfFile.open(path) if kind in ("EDF", "BDF") else None
+        opened = mne.io.read_raw(path, encoding="latin1", exclude=edf.faster_than_eeg()) if edf else _open(path, kind)
         signals = _from_epochs(opened) if isinstance(opened, mne.BaseEpochs) else _from_raw(opened)
-        if kind in ("EDF", "BDF"):
-            _mend_edf(path, kind, signals)
-    if any(_CUT_SHORT.search(str(warning.message)) for warning in warned) and not signals.breaks:
-        seconds = signals.raw.shape[1] / signals.rate_hz
-        signals.notes.append(
-            f"The file seems cut short or was never closed: it holds {seconds:.1f} s, and anything later is lost."
-        )
+        if edf:
+            edf.mend(signals)
+    said, seconds = " ".join(str(warning.message) for warning in warned), signals.raw.shape[1] / signals.rate_hz
+    if re.search("does not match the file size|Invalid tag", said):
+        signals.notes.append(f"The file is cut short or was never closed: anything after {seconds:.1f} s is lost.")
+    elif (omitted := re.search(r"Omitted (\d+) annotation", said)) and not (edf and edf.discontinuous):
+        signals.notes.append(f"{omitted[1]} markers lie outside its {seconds:.1f} s of EEG. Is the file cut short?")
+    if re.search(r"MarkerFile.*not found", said):
+        signals.notes.append("Its marker file (.vmrk) is not where its header says, so markers may be missing.")
     return signals
 
 
 def _open(path: Path, kind: str) -> Any:
-    if kind in ("EDF", "BDF"):
-        return mne.io.read_raw(path, encoding="latin1")  # takes any byte; `_mend_edf` decodes the text
-    if kind == "FIF" and mne.what(path) == "epochs":
+    if kind == "BrainVision" and path.suffix != ".vhdr":
+        raise InputError("A BrainVision header must end in .vhdr, in small letters. Rename it.")
+    content = mne.what(path) if kind == "FIF" else "raw"
+    if content == "epochs":
         return mne.read_epochs(path, proj=False)
+    if content not in ("raw", "unknown"):
+        raise InputError(f"It holds MNE's {content} data, which has no single trials. Give a raw or an epochs file.")
     try:
         return mne.io.read_raw(path)
     except TypeError:  # how MNE says that an EEGLAB file holds epochs
@@ -73,9 +79,19 @@ def _signals(info: Any, raw: NDArray) -> Signals:
 def _from_raw(raw: Any) -> Signals:
     samples = np.empty((len(raw.ch_names), raw.n_times), np.float32)
     block = _BLOCK_VALUES // len(raw.ch_names)  # MNE gives float64: an hour of 128 channels would take 4 GB at once
-    for start in range(0, raw.n_times, block):
-        samples[:, start : start + block] = raw.get_data(start=start, stop=min(start + block, raw.n_times))
-    signals = _signals(raw.info, samples)
+    done = 0
+    while done < raw.n_times and block:
+        stop = min(done + block, raw.n_times)
+        try:
+            samples[:, done:stop] = raw.get_data(start=done, stop=stop)
+            done = stop
+        except (ValueError, RuntimeError, AssertionError):  # the file ends early: close in on its last whole sample
+            block = (stop - done) // 2
+            if not block and not done:
+                raise
+    if done < raw.n_times:
+        warnings.warn("The header does not match the file size.", stacklevel=1)
+    signals = _signals(raw.info, samples[:, :done])
     for marker in raw.annotations:
         event = event_at(str(marker["description"]), marker["onset"] - raw.first_time, signals.rate_hz)
         if not _BREAK.fullmatch(event.name):
@@ -109,17 +125,3 @@ def _from_epochs(epochs: Any) -> Signals:
         "so a trial's window must lie within that."
     )
     return signals
-
-
-def _mend_edf(path: Path, kind: str, signals: Signals) -> None:
-    close_gaps(path, signals, bytes_a_sample=3 if kind == "BDF" else 2)
-    signals.events = [
-        Event(event.name.encode("latin1").decode("utf-8", "replace"), event.onset_s, event.sample, event.fault)
-        for event in signals.events
-    ]
-    for column, label in enumerate(signals.labels):
-        if kind == "BDF" and label.lower() == "status":
-            signals.raw[column] %= 2**16  # the bits above are BioSemi's own flags
-        # EDF+ puts the type in front of the label.
-        if any(other.startswith("EEG ") for other in signals.labels) and (typed := re.match(r"(?!POL)(\w+) ", label)):
-            signals.types[column] = typed[1]

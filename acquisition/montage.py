@@ -24,11 +24,12 @@ _LANDMARK = re.compile(r"fid.*|nas(ion)?|lpa|rpa|inion", re.IGNORECASE)
 _MAX_BYTES = 1_000_000
 
 
-def montage_names(montage: str) -> tuple[str, ...]:
-    """Return the names of a preset or of the file at that path. Raises ValueError, as a settings validator must."""
+def montage_names(montage: str, folder: Path) -> tuple[str, ...]:
+    """Return the names of a preset or of a file, seen from `folder`. Raises ValueError, as a validator must."""
     if not montage or montage.lower() in PRESETS:
         return tuple(PRESETS.get(montage.lower(), "").split())
     path = Path(montage).expanduser()
+    path = folder / path if (folder / path).exists() else path
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError(f"{path} is over 1 MB, so it is no montage. Give a file with one name a line")
@@ -73,7 +74,7 @@ def _name_column(rows: list[list[str]], path: Path) -> list[str]:
     """Return the column with the most scalp positions, less its title and heading, in the order of any numbering."""
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows]
-    scores = [sum(scalp_xy(row[column]) is not None for row in rows) for column in range(width)]
+    scores = [len({row[column] for row in rows if scalp_xy(row[column])}) for column in range(width)]
     if not any(scores):
         return []
     column = scores.index(max(scores))
@@ -85,6 +86,7 @@ def _name_column(rows: list[list[str]], path: Path) -> list[str]:
     for other in range(width):
         numbers = [int(row[other]) for row in rows if row[other].isdecimal()]
         if sorted(numbers) in (list(range(len(rows))), list(range(1, len(rows) + 1))):
-            rows = [row for _, row in sorted(zip(numbers, rows, strict=True))]
-            break
+            return [row[column] or "-" for _, row in sorted(zip(numbers, rows, strict=True))]
+        if other < column and len(set(numbers)) * 2 > len(rows):
+            raise ValueError(f"the input numbers in {path} do not run from 1 to {len(rows)}. Give each input one row")
     return [row[column] or "-" for row in rows]

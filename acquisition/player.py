@@ -32,7 +32,9 @@ class Player:
         self.source_id = source_id or f"dreamwalking-play-{uuid.uuid4().hex[:8]}"
         # An outlet drops what a slow consumer has not taken once its buffer is full, so it has room for everything.
         self._eeg = pylsl.StreamOutlet(self._eeg_info(), max_buffered=math.ceil(recording.seconds) + 1)
-        markers = pylsl.StreamInfo(f"{self.name}-markers", "Markers", 1, 0, "string", f"{self.source_id}-markers")
+        markers = pylsl.StreamInfo(
+            f"{self.name}-markers", "Markers", 1, 0, pylsl.cf_string, f"{self.source_id}-markers"
+        )
         self._markers = pylsl.StreamOutlet(markers, max_buffered=len(recording.events) // 100 + 1)
 
     def __enter__(self) -> Self:
@@ -75,7 +77,7 @@ class Player:
 
     def _eeg_info(self) -> pylsl.StreamInfo:
         names = self.recording.channels
-        info = pylsl.StreamInfo(self.name, "EEG", len(names), self.recording.rate_hz, "float32", self.source_id)
+        info = pylsl.StreamInfo(self.name, "EEG", len(names), self.recording.rate_hz, pylsl.cf_float32, self.source_id)
         info.set_channel_labels(list(names))
         info.set_channel_types("EEG")
         info.set_channel_units("microvolts")

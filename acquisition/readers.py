@@ -20,7 +20,7 @@ _FORMATS = {
     "BDF": ((".bdf",), rb".BIOSEMI"),
     "GDF": ((".gdf",), rb"GDF "),
     "BrainVision": ((".vhdr",), rb".{0,3}Brain ?Vision"),
-    "EEGLAB": ((".set",), rb"MATLAB|Octave"),
+    "EEGLAB": ((".set",), rb"MATLAB"),
     "g.Recorder HDF5": ((".hdf5", ".h5"), rb"\x89HDF"),
 }
 _HEADER_OF = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".dat": ".vhdr", ".fdt": ".set"}
@@ -45,6 +45,8 @@ def recording_files(path: Path) -> list[Path]:
         for file in path.rglob("sub-*_eeg.*")
         if not any(re.match(r"derivatives|sourcedata|\.", part) for part in file.relative_to(path).parts)
     ]
+    if strays := [file for file in sorted(path.glob("[!.]*")) if _format_by_name(file) and file not in found]:
+        raise InputError(f"{path} is not a BIDS folder. Name the recordings in it themselves, such as {strays[0]}.")
     if files := [file for file in found if _format_by_name(file)]:
         return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(9), file.as_posix()))
     if found:
@@ -142,7 +144,7 @@ def _recording(path: Path, signals: Signals, settings: ChannelSettings) -> Recor
         samples_uv=layout.microvolts(raw),
         events=tuple(sorted(events, key=lambda event: event.sample)),
         breaks=tuple(sorted({index for index in signals.breaks if 0 < index < raw.shape[1]})),
-        left_out={**layout.left_out, **signals.other_streams},
+        left_out={**layout.left_out, **signals.unread},
         simulated=signals.simulated,
         eye_uv=layout.scaled(raw, list(layout.eyes.values())) if layout.eyes else None,
         eye_names=tuple(layout.eyes),

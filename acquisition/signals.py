@@ -19,7 +19,8 @@ class Signals:
     breaks: list[int] = field(default_factory=list)
     unusable: dict[int, str] = field(default_factory=dict)
     """Columns that the file itself rules out, and why."""
-    other_streams: dict[str, str] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)
+    """Streams and channels that are not among the columns, and why."""
     notes: list[str] = field(default_factory=list)
     simulated: bool = False
     events_complete: bool = False

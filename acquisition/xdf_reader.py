@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..base.errors import InputError
 from .electrodes import scalp_xy
@@ -26,14 +25,22 @@ def read_xdf(path: Path, wanted: str) -> Signals:
     eeg = _choose(streams, wanted, notes)
     rate_hz, stamps_s = _rate_hz(eeg), eeg["time_stamps"]
     breaks = find_breaks(stamps_s, rate_hz)
+    longest = max(np.split(stamps_s, breaks), key=len)
+    span_s = longest[-1] - longest[0]
+    if span_s > 10 and abs((came_hz := (len(longest) - 1) / span_s) / rate_hz - 1) > 0.02:
+        notes.append(f"The EEG declares {rate_hz:g} Hz, but came at {came_hz:.1f} Hz.")
+        breaks = find_breaks(stamps_s, came_hz)
+    else:
+        came_hz = rate_hz
     events: list[Event] = []
     others = {}
     for stream in streams:
         if stream is eeg:
             continue
         if markers := _markers(stream):
-            known = {(event.name, event.sample) for event in events}  # a marker relayed by a second stream counts once
-            placed = _place(markers, stream, eeg, breaks)
+            # A trial that a second stream relays counts once.
+            known = {(event.name, event.sample) for event in events if event.name.startswith(("imagine/", "see/"))}
+            placed = _place(markers, stream, eeg, came_hz, breaks)
             events += [event for event in placed if (event.name, event.sample) not in known]
         else:
             others[_title(stream)] = "neither the EEG nor markers" if len(stream["time_stamps"]) else "empty"
@@ -45,8 +52,8 @@ def read_xdf(path: Path, wanted: str) -> Signals:
         rate_hz=rate_hz,
         events=events,
         breaks=breaks,
-        other_streams=others,
-        notes=notes + _rate_note(stamps_s, rate_hz, breaks),
+        unread=others,
+        notes=notes,
         simulated=_text(eeg["info"], "desc", "simulated").lower() == "true",
     )
 
@@ -97,8 +104,8 @@ def _markers(stream: Stream) -> dict[int, str]:
     return {index: text for index, text in enumerate(texts) if text and np.isfinite(stream["time_stamps"][index])}
 
 
-def _place(markers: dict[int, str], stream: Stream, eeg: Stream, breaks: list[int]) -> list[Event]:
-    rate_hz, stamps_s = _rate_hz(eeg), eeg["time_stamps"]
+def _place(markers: dict[int, str], stream: Stream, eeg: Stream, rate_hz: float, breaks: list[int]) -> list[Event]:
+    stamps_s = eeg["time_stamps"]
     earliest_s, latest_s, ends = stamps_s.min(), stamps_s.max(), np.array([*breaks, len(stamps_s)]) - 1
     times_s = stream["time_stamps"][list(markers)].tolist()
     events = []
@@ -118,16 +125,8 @@ def _place(markers: dict[int, str], stream: Stream, eeg: Stream, breaks: list[in
                 sample = start + near
             else:
                 sample, fault = int(ends[np.abs(stamps_s[ends] - time_s).argmin()]), IN_A_GAP
-        events.append(Event(text, sample / rate_hz, sample, fault))
+        events.append(Event(text, sample / _rate_hz(eeg), sample, fault))
     return events
-
-
-def _rate_note(stamps_s: NDArray, rate_hz: float, breaks: list[int]) -> list[str]:
-    longest = max(np.split(stamps_s, breaks), key=len)
-    span_s = longest[-1] - longest[0]
-    if span_s > 10 and abs((len(longest) - 1) / span_s / rate_hz - 1) > 0.02:
-        return [f"The EEG declares {rate_hz:g} Hz, but came at {(len(longest) - 1) / span_s:.1f} Hz."]
-    return []
 
 
 def _nodes(node: Any, *keys: str) -> list[Any]:

@@ -1,6 +1,7 @@
 """`dreamwalking inspect`: describe a recording."""
 
 import json
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..base.errors import InputError
 from .options import Config, Events, Json, settings_from
 
 if TYPE_CHECKING:
@@ -18,16 +20,18 @@ SHOWN = 20
 
 
 def inspect(
-    recording: Annotated[Path, typer.Argument(help="A recording, or a BIDS folder.")],
+    recording: Annotated[Path, typer.Argument(help="A recording, a BIDS folder or a session.")],
     event: Events = None,
     config: Config = None,
     as_json: Json = False,
 ) -> None:
     """Describe a recording: its channels, rate, gaps and markers, and the trials that it would give."""
-    from ..acquisition.readers import read_recording, recording_files
+    from ..session.runtime.recordings import recordings_at
 
     settings = settings_from(config, event)
-    facts = [_facts(read_recording(file, settings.channels), settings) for file in recording_files(recording)]
+    facts = [_facts(one, settings) for one in recordings_at([recording], settings)]
+    if not facts:
+        raise InputError(f"{recording} holds no EEG: the session ended before any was recorded.")
     if as_json:
         print(json.dumps(facts[0] if len(facts) == 1 else _together(recording, facts), indent=2))
         return
@@ -108,7 +112,9 @@ def _show(facts: dict[str, Any]) -> None:
         if text:
             table.add_row(title, _printable(text))
     console = Console(markup=False, highlight=False, emoji=False)
-    console.print(facts["path"] + (" (simulated)" if facts["simulated"] else ""), style="bold", soft_wrap=True)
+    console.print(
+        _printable(facts["path"]) + (" (simulated)" if facts["simulated"] else ""), style="bold", soft_wrap=True
+    )
     console.print(table)
 
 
@@ -122,5 +128,6 @@ def _lines(items: list[str], separator: str = "\n") -> str:
 
 
 def _printable(text: str) -> str:
-    """A marker must not be able to send the terminal commands."""
+    """A marker must neither send the terminal commands nor hold characters that it cannot take."""
+    text = text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
     return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)

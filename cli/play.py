@@ -12,26 +12,28 @@ LINGER_S = 3.0
 
 
 def play(
-    recording: Annotated[Path, typer.Argument(help="A recording, or a BIDS folder that holds one.")],
+    recording: Annotated[Path, typer.Argument(help="A recording, or a session or BIDS folder that holds one.")],
     speed: Annotated[float, typer.Option(help="1 is real time, 10 is ten times as fast.")] = 1.0,
     name: Annotated[str | None, typer.Option(help="The stream's name. Defaults to the file's.")] = None,
     wait: Annotated[bool, typer.Option(help="Start only once a consumer has connected, so none of it is lost.")] = True,
     config: Config = None,
 ) -> None:
     """Stream a recording's EEG and markers over LSL, in place of an amplifier."""
+    if not speed > 0:
+        raise InputError(f"--speed must be above zero, not {speed:g}. 1 is real time.")
     from rich.console import Console
     from rich.progress import Progress
 
     from ..acquisition.player import Player
-    from ..acquisition.readers import read_recording, recording_files
+    from ..session.runtime.recordings import recordings_at
 
-    if not speed > 0:
-        raise InputError(f"--speed must be above zero, not {speed:g}. 1 is real time.")
-    files = recording_files(recording)
-    if len(files) > 1:
-        raise InputError(f"{recording} holds {len(files)} recordings. Name one of them, such as {files[0]}.")
-    # The consumer applies the reference, as it does to an amplifier's samples.
-    played = read_recording(files[0], settings_from(config).channels.model_copy(update={"reference": ()}))
+    settings = settings_from(config)
+    as_sent = settings.channels.model_copy(update={"reference": ()})  # the consumer applies the reference
+    found = recordings_at([recording], settings.model_copy(update={"channels": as_sent}))
+    if (played := next(found, None)) is None:
+        raise InputError(f"{recording} holds no EEG: the session ended before any was recorded.")
+    if next(found, None):
+        raise InputError(f"{recording} holds several recordings. Name one of them, such as {played.path}.")
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     for note in played.notes:
         console.print(note)
