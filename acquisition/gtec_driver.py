@@ -128,7 +128,7 @@ def _configure(
         source_id=serial,
         host=platform.node(),
         rate_hz=float(rate_hz),
-        labels=tuple(names.get(index, "") for index in inputs) + extras,
+        labels=tuple(names.get(index, f"Ch{index + 1}") for index in inputs) + extras,
         types=("EEG",) * len(inputs) + extras,
         units=("uV",) * len(inputs) + ("",) * len(extras),
         impedances_kohm=tuple(map(kohm.get, inputs)) + (None,) * len(extras) if kohm else (),

@@ -131,18 +131,16 @@ def _dead(samples: Samples, rate_hz: float) -> list[Problem | None]:
     high, low = samples.max(axis=1), samples.min(axis=1)
     same = samples[:, 1:] == samples[:, :-1]
     stuck = _blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).sum(axis=1)
-    held = same[:, 1:] & same[:, :-1]
-    problems: list[Problem | None] = [None] * len(samples)
-    for row in np.flatnonzero(held.any(axis=1) | (high < low + FLAT_UV)):
-        values = samples[row, 1:-1][held[row]]
-        clipped = np.count_nonzero((values == high[row]) | (values == low[row]))
-        if high[row] < low[row] + FLAT_UV:
+    inner = samples[:, 1:-1]
+    at_limit = same[:, 1:] & same[:, :-1] & ((inner == high[:, None]) | (inner == low[:, None]))
+    clipped = np.count_nonzero(at_limit, axis=1) > CLIPPED_SHARE * samples.shape[1]
+    problems: list[Problem | None] = []
+    for row in range(len(samples)):
+        if high[row] <= low[row] + FLAT_UV:
             constant = high[row] == low[row] != 0
-            problems[row] = "railed" if abs(high[row]) >= RAIL_UV else "frozen" if constant else "flat"
-        elif clipped > CLIPPED_SHARE * samples.shape[1]:
-            problems[row] = "railed"
-        elif stuck[row]:
-            problems[row] = "frozen"
+            problems.append("railed" if abs(high[row]) >= RAIL_UV else "frozen" if constant else "flat")
+        else:
+            problems.append("railed" if clipped[row] else "frozen" if stuck[row] else None)
     return problems
 
 
@@ -196,7 +194,7 @@ def _tense(frequencies: NDArray, power: NDArray, alive: NDArray[np.bool_]) -> ND
 def _bridges(spectrum: NDArray, alive: NDArray[np.bool_]) -> dict[int, int]:
     """Map each channel to its twin: one whose difference from it is tiny, in microvolts and beside its own size."""
     parts = np.hstack([np.real(spectrum), np.imag(spectrum)]).astype(np.float64)
-    products = parts @ parts.T
+    products = np.einsum("if,jf->ij", parts, parts)  # BLAS would wake its threads twice a second
     own = np.diag(products)
     distances = own[:, None] + own - 2 * products
     distances[:, ~alive] = np.inf

@@ -1,19 +1,18 @@
 """From a time on the amplifier's clock to a sample, and from there to an epoch."""
 
 import threading
+from collections import deque
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .channels import Layout
 from .epoch import Epoch, window_samples
 from .segments import Segments
 from .source import Chunk, StreamDescription
-from .tape import Tape
-
-if TYPE_CHECKING:
-    from .channels import Layout
 
 LOOK_AHEAD_S = 2.0
 RATE_HISTORY_S = 20.0
@@ -56,19 +55,18 @@ def locate_all(stamps_s: NDArray[np.float64], times_s: Iterable[float], rate_hz:
 class SampleBuffer:
     """The last `keep_s` of a stream before its newest chunk, or all of it. Thread-safe."""
 
-    def __init__(self, description: StreamDescription, layout: "Layout", keep_s: float | None) -> None:
+    def __init__(self, description: StreamDescription, layout: Layout, keep_s: float | None) -> None:
         self._rate_hz = description.rate_hz
         self._layout = layout
         self._keep = None if keep_s is None else round(keep_s * self._rate_hz)
-        self._samples = Tape()
+        self.count = 0
+        self._first = 0
+        # Each chunk with the count after it. One array would have to be copied now and then, which stalls a session.
+        self._chunks: deque[tuple[int, NDArray[Any]]] = deque()
         self._segments = Segments(self._rate_hz)
         self._firsts_s: dict[int, float] = {}
         self._lasts_s: dict[int, float] = {}
         self._lock = threading.Lock()
-
-    @property
-    def count(self) -> int:
-        return self._samples.count
 
     @property
     def latest_s(self) -> float:
@@ -82,9 +80,12 @@ class SampleBuffer:
         with self._lock:
             segments, seen = self._segments, len(self._segments.breaks)
             if self._keep is not None:
-                self._samples.forget(self.count - self._keep)
-                segments.forget(self._samples.first - round(RATE_HISTORY_S * self._rate_hz))
-            self._samples.append(chunk.samples)
+                self._first = max(0, self.count - self._keep)
+                while self._chunks and self._chunks[0][0] <= self._first:
+                    self._chunks.popleft()
+                segments.forget(self._first - round(RATE_HISTORY_S * self._rate_hz))
+            self.count += len(chunk.stamps_s)
+            self._chunks.append((self.count, chunk.samples))
             segments.extend(chunk.stamps_s)
             self._firsts_s.setdefault(0, float(chunk.stamps_s[0]))
             for index in segments.breaks[seen:]:
@@ -114,7 +115,7 @@ class SampleBuffer:
             if onset is None:
                 return None
             start, stop = window_samples(onset, window_s, self._rate_hz)
-            if max(start, first) < self._samples.first:
+            if max(start, first) < self._first:
                 return self._epoch(arrived_at, arrived_at, FORGOTTEN)
             if last is not None and (onset == last or stop > last):
                 return self._epoch(min(max(start, first), last), last, ACROSS_BREAK)
@@ -144,8 +145,15 @@ class SampleBuffer:
         return Epoch(self._microvolts(start, stop), start, stop, fault)
 
     def _microvolts(self, start: int, stop: int) -> NDArray[np.float32]:
-        raw = self._samples.between(start, stop)
-        return self._layout.microvolts(raw.T) if len(raw) else np.empty((len(self._layout.names), 0), np.float32)
+        start, stop = max(start, self._first), min(stop, self.count)
+        if start >= stop:
+            return np.empty((len(self._layout.names), 0), np.float32)
+        parts = [
+            samples[max(start - first, 0) : stop - first]
+            for end, samples in takewhile(lambda chunk: chunk[0] > start, reversed(self._chunks))
+            if (first := end - len(samples)) < stop
+        ]
+        return self._layout.microvolts(np.concatenate(parts[::-1]).T)
 
 
 def _whole(stamps_s: NDArray[np.float64], rate_hz: float) -> Segments:
