@@ -15,6 +15,8 @@ BREAK_S = 1.0
 """The jump in the stamps that stands for a break in the recording."""
 TICK_S = 0.02
 MARKER_WAIT_S = 3.0
+MARKER_HOLD_S = 20.0
+"""How long after the start markers are kept back for a consumer that is slow to subscribe to them."""
 MAX_CHUNK_S = 1.0
 """A consumer's buffer holds minutes, and loses its oldest samples silently; small pushes let it keep up."""
 
@@ -36,6 +38,8 @@ class Player:
             f"{self.name}-markers", "Markers", 1, 0, pylsl.cf_string, f"{self.source_id}-markers"
         )
         self._markers = pylsl.StreamOutlet(markers, max_buffered=len(recording.events) // 100 + 1)
+        self._due: list[tuple[str, float]] = []
+        self._hold_until_s = -math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -48,6 +52,7 @@ class Player:
         if not _until(self._eeg.have_consumers, timeout_s):
             return False
         _until(self._markers.have_consumers, marker_wait_s)
+        self._hold_until_s = time.monotonic() + MARKER_HOLD_S
         return True
 
     def play(self, speed: float = 1.0, on_progress: Callable[[float], None] = lambda _: None) -> None:
@@ -65,7 +70,8 @@ class Player:
                 stop = sent + len(indices)
                 while events and events[0].sample < stop:
                     event = events.pop(0)
-                    self._markers.push_sample([event.name], float(stamps_s[event.sample - sent]))
+                    self._due.append((event.name, float(stamps_s[event.sample - sent])))
+                self._send_markers()
                 self._eeg.push_chunk(np.ascontiguousarray(recording.samples_uv[:, sent:stop].T), stamps_s.tolist())
                 sent = stop
                 on_progress(sent / rate_hz)
@@ -73,7 +79,16 @@ class Player:
 
     def linger(self, seconds: float) -> None:
         """Stay open while a consumer may still be fetching: LSL gives no receipt, and closing drops what is unsent."""
+        _until(lambda: self._send_markers() or not self._eeg.have_consumers(), MARKER_HOLD_S)
         _until(lambda: not (self._eeg.have_consumers() or self._markers.have_consumers()), seconds)
+
+    def _send_markers(self) -> bool:
+        """Send the markers that are due, unless they are being kept back. Say whether none is left."""
+        if self._markers.have_consumers() or time.monotonic() > self._hold_until_s:
+            for text, stamp_s in self._due:
+                self._markers.push_sample([text], stamp_s)
+            self._due.clear()
+        return not self._due
 
     def _eeg_info(self) -> pylsl.StreamInfo:
         names = self.recording.channels

@@ -49,6 +49,6 @@ def play(
         with Progress(console=console) as progress:
             task = progress.add_task("Playing", total=played.seconds)
             player.play(speed, lambda seconds: progress.update(task, completed=seconds))
-        # At speed the sending thread can fall behind, by more for a larger recording.
-        player.linger(LINGER_S + (played.samples_uv.nbytes / 5e6 if speed > 1 else 0))
+        # At speed the consumer can fall behind, by more for a larger recording.
+        player.linger(LINGER_S + (2 * LINGER_S + played.samples_uv.nbytes / 5e6 if speed > 1 else 0))
     console.print(f"Played {played.seconds:.1f} s.")

@@ -1,7 +1,9 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from dreamwalking.acquisition.channels import layout_of
@@ -9,6 +11,7 @@ from dreamwalking.acquisition.file_settings import ChannelSettings
 from dreamwalking.acquisition.markers import open_markers
 from dreamwalking.acquisition.player import Player
 from dreamwalking.acquisition.readers import read_recordings
+from dreamwalking.acquisition.recording import Event, Recording
 from dreamwalking.acquisition.settings import AmplifierSettings
 from dreamwalking.acquisition.source import open_source
 from dreamwalking.acquisition.timeline import SampleBuffer
@@ -24,7 +27,7 @@ def receive(name, recording, settings):
     buffer = SampleBuffer(described, layout_of(described.labels, described.types, described.units, settings), None)
     markers, deadline = [], time.monotonic() + 60
     while buffer.count < recording.samples_uv.shape[1] or len(markers) < len(recording.events):
-        assert time.monotonic() < deadline
+        assert time.monotonic() < deadline, (buffer.count, len(markers))
         if chunk := source.pull(0.05):
             buffer.append(chunk)
         markers += inlet.pull(0)
@@ -67,6 +70,20 @@ def test_breaks_and_the_simulated_mark_survive_playing_and_speed_sets_the_pace(s
         described, received = receiving.result()
     assert described.simulated and sum(bool(epoch.fault) for _, epoch in received) == 1
     assert_same_epochs(received, recording)
+
+
+def test_markers_are_kept_for_a_consumer_that_subscribes_to_them_late():
+    recording = Recording(Path("late"), ("Cz",), 128, np.zeros((1, 256), np.float32), (Event("go", 0, 0),))
+    with Player(recording) as player, ThreadPoolExecutor() as pool:
+        source = open_source(AmplifierSettings(stream="late", wait_s=60))
+        assert player.wait_for_consumer(60, marker_wait_s=0)
+        player.play(speed=1000)
+        inlet = open_markers("late-markers", 60)
+        pool.submit(player.linger, 1)
+        received = inlet.pull(30)
+        inlet.close()
+        source.close()
+    assert [marker.text for marker in received] == ["go"]
 
 
 @pytest.mark.parametrize("speed", ["0", "nan"])
