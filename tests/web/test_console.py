@@ -113,7 +113,7 @@ def test_it_shows_the_session_as_text_on_one_screen_and_again_after_a_reload(pag
             ["cap", "499.8 of 500 Hz", "1 min 15 s, no gaps", "clock ±1.4 ms, 12 ppm"]
         )
         expect(page.locator("#accuracy")).to_have_text(re.compile("40% 12 of 30.*chance 10%.*23% to 59%: above chance"))
-        expect(page.locator("#stages td")).to_have_text(["decode", "", "3.2", "12"])
+        expect(page.locator("#stages td")).to_have_text(["decode", "3.2", "12"])
         expect(page.locator("#trials td")).to_have_text(["6", "cup 40%", MARKUP, "wrong", "Edit word"])
         assert page.locator("img").count() == 2
         assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == [1366, 768]
@@ -156,7 +156,7 @@ def test_a_word_goes_to_the_trial_that_it_was_typed_for_and_can_be_corrected(pag
 
     verdict = Verdict(trial=8, outcome="solid", heard="dog", sense=MARKUP, picture="dog-1")
     server.publish(state(phase="verdict", can_type=False, verdict=verdict))
-    expect(page.locator("#reading")).to_have_text(f"✓ Right. Heard “dog”: {MARKUP}")
+    expect(page.locator("#reading")).to_have_text(f"✓ Right. Heard “dog”, taken as {MARKUP}")
     expect(word).not_to_be_editable()
 
     click(page, "Edit word of trial 6")

@@ -35,14 +35,12 @@ export function showAccuracy(accuracy: Accuracy | null, simulated: boolean): voi
 }
 
 export function showStages(stages: Stage[]): void {
-  const longest = Math.max(1, ...stages.map((stage) => stage.p95_ms));
   const cells = ({ name, latest_ms, p95_ms }: Stage) => [
     name,
-    html("progress", { value: p95_ms, max: longest, "aria-hidden": "true" }),
     ...[latest_ms, p95_ms].map((ms) => ms.toFixed(ms < 10 ? 1 : 0)),
   ];
   redraw("stages", stages, () => [
-    stages.length ? table(["", "", "latest", "95th"], stages.map(cells)) : hint("Nothing has been timed yet."),
+    stages.length ? table(["", "latest", "95th"], stages.map(cells)) : hint("Nothing has been timed yet."),
   ]);
 }
 
@@ -62,6 +60,7 @@ function interval({ hits, trials, chance, low, high }: Accuracy): SVGElement {
 }
 
 function describe({ uncertainty_ms, drift_ppm }: Clock): string {
+  if (uncertainty_ms === 0) return "amplifier's clock";
   return `clock ±${uncertainty_ms.toFixed(1)} ms, ${Math.round(drift_ppm)} ppm`;
 }
 

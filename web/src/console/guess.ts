@@ -16,10 +16,12 @@ export function showGuess(state: State, pictures: Pictures, send: Send): void {
   const hypotheses = guess?.hypotheses ?? [];
   const keys = guess ? hypotheses.map(({ picture }) => picture) : state.pictures;
   const sources = keys.map((key) => pictures.get(key)?.src);
-  write("guess-trial", candidates ? `among ${candidates.count}, chance ${percent(candidates.chance)}` : "");
+  const cued = state.mode === "calibration";
+  write("guess-title", cued ? "Cue" : "Guess");
+  write("candidates", candidates ? `among ${candidates.count}, chance ${percent(candidates.chance)}` : "");
   write("reading", reading(state));
   redraw("photos", [hypotheses, keys, sources], () => {
-    if (!keys.length) return [hint("No guess is on display.")];
+    if (!keys.length) return [hint(`No ${cued ? "picture" : "guess"} is on display.`)];
     return keys.map((key, index) => {
       const block = () => send({ type: "block", picture: key }) && toast("That photo will not be shown again.");
       return card(hypotheses[index], sources[index], block);
@@ -41,7 +43,7 @@ function card(hypothesis: Hypothesis | undefined, source: string | undefined, bl
 }
 
 function reading({ guess, verdict, cue }: State): string {
-  if (verdict) return `${OUTCOMES[verdict.outcome]} Heard “${verdict.heard}”: ${verdict.sense}`;
+  if (verdict) return `${OUTCOMES[verdict.outcome]} Heard “${verdict.heard}”, taken as ${verdict.sense}`;
   if (!guess) return cue ? `The cue is “${cue}”.` : "";
   const kind = guess.kind ? ` Probably ${guess.kind.name} (${percent(guess.kind.probability)}).` : "";
   const repeats = guess.repeats > 1 ? `, from ${guess.repeats} imaginings` : "";

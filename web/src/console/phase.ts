@@ -50,10 +50,10 @@ export function showPhase(state: State): void {
     write("progress-text", `${progress.done} of ${progress.total} calibration trials`);
   }
 
-  const steerable = phase !== "finished" && phase !== "fitting";
+  const steerable = !["finished", "fitting", "paused"].includes(phase);
   write("start", phase === "paused" || phase === "break" ? "Resume" : "Start");
   enable("start", ["waiting", "instruction", "break", "paused"].includes(phase));
-  enable("pause", steerable && phase !== "paused");
+  enable("pause", steerable);
   enable("skip", steerable);
   enable("end", phase !== "finished");
 }
