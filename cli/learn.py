@@ -18,10 +18,10 @@ def learn(
     """Adapt a participant's model to the trials in recordings, as if each one's word had been spoken."""
     from ..session.runtime.offline import learn_from_recordings
     from ..session.store.participant import Participant
-    from .people import open_models
+    from .people import open_models, read_aloud
 
     participant = Participant(pseudonym)
     models, settings = open_models(participant, catalogue_folder, config, event)
     with participant.claimed(), models:
-        count, reason = learn_from_recordings(recordings, models, settings)
+        count, reason = learn_from_recordings(read_aloud(recordings, settings), models, settings)
     print(f"{count} trials joined the replay buffer. {reason}")

@@ -1,12 +1,16 @@
-"""Open a calibrated participant as the options ask."""
+"""Open a calibrated participant, and recordings, as the options ask."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ..acquisition.recording import Recording
 from ..configs.load import load_settings
 from ..configs.settings import Settings
 from ..session.runtime.models import Models, habits_of
+from ..session.runtime.recordings import recordings_at
 from ..session.store.participant import Participant
 from .options import settings_from
+from .printing import say
 
 
 def open_models(
@@ -15,3 +19,11 @@ def open_models(
     calibration = participant.calibration()
     settings = settings_from(config, events, habits_of(calibration, load_settings()))
     return Models(calibration, calibration.manifest.catalogue.open(catalogue)), settings
+
+
+def read_aloud(paths: Sequence[Path], settings: Settings) -> Iterator[Recording]:
+    """Read recordings, and tell the user what any of them has lost."""
+    for recording in recordings_at(paths, settings):
+        for note in recording.notes:
+            say(f"{recording.path}: {note}")
+        yield recording

@@ -37,7 +37,7 @@ def replay(
     from ..session.runtime.offline import decode_recordings
     from ..session.store.participant import Participant
     from ..session.store.session import Session
-    from .people import open_models
+    from .people import open_models, read_aloud
     from .printing import print_results
 
     if pseudonym:
@@ -45,7 +45,7 @@ def replay(
             raise InputError("--verify, --refit and --show are for a session. Give it without --participant.")
         models, settings = open_models(Participant(pseudonym), catalogue_folder, config, event)
         with models:
-            print_results(decode_recordings(sources, models, settings, choice or "all"), as_json)
+            print_results(decode_recordings(read_aloud(sources, settings), models, settings, choice or "all"), as_json)
     elif len(sources) > 1 or sources[0].is_file():
         raise InputError("To decode recordings, say whose model to use with --participant ID.")
     elif show:

@@ -97,8 +97,9 @@ class State(Message):
     phase: Phase
     simulated: bool
     """When true, the client says so at all times outside the blackout."""
+    language: str = "en"
     prompt: str
-    """What to do now, in the participant's language."""
+    """What to do now, in that language. It names no button: the client adds the one for `action`."""
     notice: str | None = None
     """Why something did not go as expected."""
     action: Literal["imagine", "continue"] | None = None

@@ -35,6 +35,11 @@ class Amplifier:
         self._ahead_s += seconds
         self.keep_up()
 
+    def lose(self, seconds: float) -> None:
+        """Let `seconds` pass at once without sending them, as a bad radio link does."""
+        self._ahead_s += seconds
+        self._sent += round(seconds * self.brain.rate_hz)
+
     def close(self) -> None:
         self._outlet = None
 

@@ -60,6 +60,8 @@ class Engine:
                 self._abandon("A marker started another trial.", markers_too=False)
                 self._return_to = None
                 self._begin("marker", event.moment, cue=event.concept)
+            case events.Delayed() if self.phase == "imagine":
+                self._enter("fitting")
             case events.Measured():
                 self._on_measured(event)
             case events.Interrupted():
@@ -70,7 +72,7 @@ class Engine:
                     self._interrupt("The EEG stream stopped.")
             case events.Spoke() | events.Misheard() | events.Judged() | events.Retracted():
                 self._on_word(event)
-            case events.Fitted() if self.phase == "fitting":
+            case events.Fitted() if self.phase == "fitting" and self.agenda:
                 self._next_task()
             case Rate() if self.phase == "rating":
                 self._next_task()
@@ -232,7 +234,7 @@ class Engine:
         if action == "end":
             self._put_down("The session ended.")
             self._enter("finished")
-        elif self.phase == "fitting":
+        elif self.phase == "fitting" and self.agenda:
             return
         elif action == "start" and self.phase == "paused":
             self._rejections = 0
@@ -244,7 +246,7 @@ class Engine:
                 self._return_to = self.trial
             self._put_down("The operator paused the session.")
             self._enter("paused")
-        elif action == "skip":
+        elif action == "skip" and self.phase != "paused":
             self._abandon("The operator skipped it.")
             self._return_to, self._rejections = None, 0
             self._next_task() if self.agenda else self._proceed()

@@ -96,6 +96,12 @@ class Signal(Record):
     receiving: bool
 
 
+class Delayed(Record):
+    """A trial's samples are in, but the model that must decode them is still being fitted."""
+
+    type: Literal["delayed"] = "delayed"
+
+
 class Measured(Record):
     """A trial's samples are in."""
 
@@ -205,7 +211,7 @@ class Instructed(Record):
 
 
 Input = (
-    (Opened | Shown | Elapsed | Pressed | Marked | Interrupted | Signal | Measured | Blocked)
+    (Opened | Shown | Elapsed | Pressed | Marked | Interrupted | Signal | Delayed | Measured | Blocked)
     | (Spoke | Misheard | Judged | Retracted | ModelChanged | Fitted)
     | (Choose | Control | Exclude | Note | Rate)
 )

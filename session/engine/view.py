@@ -13,6 +13,7 @@ def view(engine: Engine, simulated: bool) -> State:
         mode=plan.mode,
         phase=phase,
         simulated=simulated,
+        language=engine.settings.speech.language,
         prompt=engine.text(_prompt_key(engine)),
         notice=engine.notice if engine.receiving or phase == "finished" else engine.text("waiting"),
         action=engine.action,

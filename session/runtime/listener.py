@@ -101,7 +101,10 @@ class Listener:
             answer(*self._judge(trial, text, by, sense, target))
 
         if (found := self._vocabulary.resolve(text)) is None:
-            answer(Misheard(trial=trial.number, reason=f"“{text}” does not name one object."), None)
+            answer(
+                Misheard(trial=trial.number, reason=f"“{text}” does not name one object. Say or type just its name."),
+                None,
+            )
             return
         sense = found
         if self._settings.truth.model and sense.concept:

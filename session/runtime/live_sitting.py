@@ -29,6 +29,7 @@ from .sitting import Room, Sitting
 from .status import ROWS
 
 LATE_S = 2.0
+REFITTING = "The model is being refitted, which takes some seconds. The next cloud waits for it."
 NO_MODEL = "The model could not be refitted for it."
 
 
@@ -74,7 +75,8 @@ class LiveSitting(Sitting):
             learner.want(excluded=excluded)
         if not self.ledger.pending() or not learner.usable:
             self._swap()
-        if self.engine.phase == "fitting" and learner.settled:
+        self.gauges.report("the refit", None if learner.usable or learner.failed else REFITTING)
+        if self.engine.phase == "fitting" and self.engine.agenda and learner.settled:
             self.dispatch(events.Fitted(outcome=f"The model is aligned to the day {learner.model.day}."))
         for trial in self.ledger.trials[self._reported :]:
             if trial.pending or (trial is self.engine.trial and not trial.truth and self.engine.phase != "finished"):
@@ -98,6 +100,8 @@ class LiveSitting(Sitting):
             self._decide(trial, screened)
         elif self._learner.failed:
             self.record(trial, replace(screened, rejected=NO_MODEL))
+        elif self.engine.phase == "imagine":
+            self.dispatch(events.Delayed())
 
     def on_marker(self, marker: Marker) -> None:
         cue = cue_of(marker.text, self.settings.events)
@@ -125,10 +129,7 @@ class LiveSitting(Sitting):
                 super().on_message(received)
 
     def row(self, trial: Trial) -> TrialRow:
-        row = super().row(trial)
-        unknown = trial.word is not None and trial.word.similarity is None
-        outcome = f"{row.outcome}, word not in the catalogue" if unknown else row.outcome
-        return row.model_copy(update={"correctable": self._answerable(trial.number), "outcome": outcome})
+        return super().row(trial).model_copy(update={"correctable": self._answerable(trial.number)})
 
     def _swap(self) -> None:
         if change := self._learner.swap():
@@ -143,6 +144,7 @@ class LiveSitting(Sitting):
             self.room.inbox.later(lambda: None)  # come back to the trial at once
 
     def _decide(self, trial: Trial, screened: Screened) -> None:
+        self.gauges.report("words", None)
         model, builds_on = self._learner.model, trial.began.builds_on
         imaginings = (*(self._recent[builds_on[-1]].imaginings if builds_on else ()), screened)
         with self.gauges.timing("decoding"):

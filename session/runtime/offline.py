@@ -1,9 +1,10 @@
 """Decode recordings with a participant's model, or teach it from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ...acquisition.recording import Recording
 from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...decoder.model import Model
@@ -12,18 +13,20 @@ from ..store.examples import Example, Examples, Label
 from .candidates import candidates_of
 from .decide import Screen, Screened, decide
 from .models import Models, space_of, without
-from .recordings import cued_trials, no_trials, recordings_at
+from .recordings import cued_trials, no_trials
 from .results import Result
 
 
-def decode_recordings(paths: Sequence[Path], models: Models, settings: Settings, choice: str) -> Iterator[Result]:
+def decode_recordings(
+    recordings: Iterable[Recording], models: Models, settings: Settings, choice: str
+) -> Iterator[Result]:
     """Nothing is learnt from the recordings, labelled or not. A channel that dies stays out, as it does live."""
     catalogue = models.catalogue
     lineage = models.calibration.lineage(settings, catalogue.identity)
     model = models.get(lineage)
     vocabulary = Vocabulary(catalogue, settings.speech.language)
     candidates = candidates_of(choice, catalogue, vocabulary, model.anchors)
-    for result, screened, rate_hz in _trials(paths, models, model, settings):
+    for result, screened, rate_hz in _trials(recordings, models, model, settings):
         decision = None
         if not screened.rejected:
             current = models.get(without(lineage, screened.dead))
@@ -31,14 +34,14 @@ def decode_recordings(paths: Sequence[Path], models: Models, settings: Settings,
         yield result.decided(screened, decision)
 
 
-def learn_from_recordings(paths: Sequence[Path], models: Models, settings: Settings) -> tuple[int, str]:
+def learn_from_recordings(recordings: Iterable[Recording], models: Models, settings: Settings) -> tuple[int, str]:
     """Put each usable trial in the replay buffer, as if its word had been spoken, and adapt. Return how many there
     were, and what came of it."""
     if not settings.adaptation.enabled:
         raise InputError("`adaptation.enabled` is false, so nothing would be learnt. Set it to true.")
     calibration, catalogue = models.calibration, models.catalogue
     model = models.get(calibration.lineage(settings, catalogue.identity))
-    usable = [trial for trial in _trials(paths, models, model, settings) if not trial[1].rejected]
+    usable = [trial for trial in _trials(recordings, models, model, settings) if not trial[1].rejected]
     for result, screened, rate_hz in usable:
         assert result.truth
         window_s, dead = settings.decoder.window_s, (*screened.dead, *model.excluded)
@@ -53,12 +56,12 @@ def learn_from_recordings(paths: Sequence[Path], models: Models, settings: Setti
 
 
 def _trials(
-    paths: Sequence[Path], models: Models, model: Model, settings: Settings
+    recordings: Iterable[Recording], models: Models, model: Model, settings: Settings
 ) -> Iterator[tuple[Result, Screened, float]]:
     """Yield each trial, undecided. Its `dead` holds every channel that has died so far in its recording."""
     vocabulary = Vocabulary(models.catalogue, settings.speech.language)
     markers, found = [], False
-    for recording in recordings_at(paths, settings):
+    for recording in recordings:
         markers += (event.name for event in recording.events)
         simulated = recording.simulated or models.calibration.manifest.simulated
         optional = (*model.excluded, *settings.channels.exclude, *recording.left_out)

@@ -93,7 +93,7 @@ class Sitting:
             if isinstance(output, events.Began):
                 self.feed.mark(marker_of(self.ledger.trials[output.trial]), output.onset)
             elif isinstance(output, events.Abandoned):
-                self._rejected(self.ledger.trials[output.trial])
+                self._rejected(self.ledger.trials[output.trial], on_purpose=isinstance(event, client.Control))
 
     def show(self) -> None:
         if self._changed:
@@ -146,17 +146,7 @@ class Sitting:
                 self.dispatch(message)
 
     def row(self, trial: Trial) -> TrialRow:
-        outcome = trial.rejected or marker_of(trial).partition("/")[0]
-        flags = trial.measured.flags if trial.measured else ()
-        cue = self.catalogue.name(trial.began.cue) if trial.began.cue else None
-        return TrialRow(
-            trial=trial.number,
-            guess=trial.guess.hypotheses[0].name if trial.guess else None,
-            confidence=trial.guess.confidence if trial.guess else None,
-            word=trial.word.heard if trial.word else cue,
-            outcome=", ".join((outcome, *flags)),
-            correctable=False,
-        )
+        return status.trial_row(trial)
 
     def _take(self, item: Received | Departed | Callable[[], object]) -> None:
         if isinstance(item, Received):
@@ -170,9 +160,9 @@ class Sitting:
         if scene == self._driver:
             self.dispatch(events.Interrupted())
 
-    def _rejected(self, trial: Trial) -> None:
+    def _rejected(self, trial: Trial, on_purpose: bool = False) -> None:
         self.feed.mark("rejected")
-        self.gauges.report("trials", f"Trial {trial.number} was not used. {trial.rejected}")
+        self.gauges.report("trials", None if on_purpose else f"Trial {trial.number} was not used. {trial.rejected}")
 
     def _catch_up(self) -> None:
         engine, feed = self.engine, self.feed

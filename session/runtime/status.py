@@ -7,6 +7,7 @@ import numpy as np
 from ...acquisition.channels import scalp_xy
 from ...acquisition.quality import channel_quality
 from ...protocol.status import Channel, Clock, Status, Stream, Traces, TrialRow
+from ...retrieval.words import name_of
 from ..engine.ledger import Ledger, Trial
 from ..store.session import Session
 from .feed import Feed
@@ -54,6 +55,31 @@ def status(
         trials=tuple(row(trial) for trial in reversed(ledger.trials[-ROWS:])),
         problems=tuple(problems),
     )
+
+
+def trial_row(trial: Trial) -> TrialRow:
+    began, word = trial.began, trial.word
+    marks = ["retry"] * bool(began.retry) + ["repeat"] * bool(began.builds_on)
+    return TrialRow(
+        trial=trial.number,
+        guess=trial.guess.hypotheses[0].name if trial.guess else None,
+        confidence=trial.guess.confidence if trial.guess else None,
+        word=word.heard if word else began.cue and name_of(began.cue),
+        outcome=", ".join((_outcome(trial), *marks, *(trial.measured.flags if trial.measured else ()))),
+        correctable=False,
+    )
+
+
+def _outcome(trial: Trial) -> str:
+    if not trial.accepted:
+        return f"rejected: {trial.rejected}" if trial.rejected else "under way"
+    if trial.decision is None:
+        return trial.began.purpose
+    if trial.word and trial.word.similarity is None:
+        return "word not in the catalogue"
+    if trial.truth is None:
+        return "no word"
+    return "right" if trial.decision.ranking[0] == trial.truth else "wrong"
 
 
 def traces(feed: Feed) -> Traces | None:

@@ -168,8 +168,9 @@ export interface State {
    * When true, the client says so at all times outside the blackout.
    */
   simulated: boolean;
+  language: string;
   /**
-   * What to do now, in the participant's language.
+   * What to do now, in that language. It names no button: the client adds the one for `action`.
    */
   prompt: string;
   /**
