@@ -49,7 +49,7 @@ def _pipeline(model: str | None) -> Any:
     if model is None:
         raise InputError('No text-to-image model is set. Set truth.model, for example to "stabilityai/sd-turbo".')
     try:
-        from diffusers.pipelines.auto_pipeline import AutoPipelineForText2Image
+        from diffusers import AutoPipelineForText2Image  # pyright: ignore[reportPrivateImportUsage]
         from diffusers.utils import logging
     except ImportError as error:
         raise InputError(

@@ -19,9 +19,8 @@ class Backend(Protocol):
     end: int
     """The token that ends a transcript. Text tokens lie below it, and control tokens above."""
 
-    def opening(self, prompt: str) -> list[int]:
-        """Return the tokens that ask for a transcript which follows on from `prompt`."""
-        ...
+    opening: list[int]
+    """The tokens that ask for a transcript in the participant's language, without timestamps."""
 
     def text(self, tokens: list[int]) -> str: ...
 
@@ -62,12 +61,9 @@ class Transformers:
         self._features, self._tokenizer = processor.feature_extractor, processor.tokenizer
         multilingual = network.config.vocab_size >= 51865
         _require_language(model, language, multilingual)
-        self._task = f"<|{language}|><|transcribe|>" if multilingual else ""
+        task = f"<|{language}|><|transcribe|>" if multilingual else ""
+        self.opening = self._tokenizer.encode(f"<|startoftranscript|>{task}<|notimestamps|>", add_special_tokens=False)
         self.end = self._tokenizer.convert_tokens_to_ids("<|endoftext|>")
-
-    def opening(self, prompt: str) -> list[int]:
-        text = f"<|startofprev|> {prompt}<|startoftranscript|>{self._task}<|notimestamps|>"
-        return self._tokenizer.encode(text, add_special_tokens=False)
 
     def text(self, tokens: list[int]) -> str:
         return self._tokenizer.backend_tokenizer.decode(tokens)
@@ -120,10 +116,7 @@ class OpenAI:
         )
         self._cache, _ = self._network.install_kv_cache_hooks()
         self.end = self._tokenizer.eot
-
-    def opening(self, prompt: str) -> list[int]:
-        tokenizer = self._tokenizer
-        return [tokenizer.sot_prev, *tokenizer.encode(" " + prompt), *tokenizer.sot_sequence_including_notimestamps]
+        self.opening = list(self._tokenizer.sot_sequence_including_notimestamps)
 
     def text(self, tokens: list[int]) -> str:
         return self._tokenizer.decode(tokens)

@@ -1,7 +1,6 @@
 """Jobs for a Worker: from an utterance to the name of an object, or to "say it again"."""
 
 import functools
-import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from .lexicon import Lexicon
 from .settings import SpeechSettings
 
 SURE = 0.6
+UNEXPLORED = 0.2  # what the search leaves is spread over many readings, so only a share of it is a rival
 RATES_HZ = range(4_000, 384_001)
 
 
@@ -22,7 +22,7 @@ class Hearing:
     """The name that was said, without its carrier phrase. None means "say it again"."""
 
     confidence: float
-    """The share of all readings of the audio that agree with the best one."""
+    """From 0 to 1, how far the best reading leads its strongest rival. It is not a calibrated probability."""
 
     reason: str
     """A sentence for the participant."""
@@ -43,7 +43,7 @@ def hear(settings: SpeechSettings, phrases: Mapping[str, str], samples: np.ndarr
         return Hearing(None, 0.0, "No speech was heard. Hold the button while you say the word.")
     backend = load_backend(settings.backend, settings.model, settings.language)
     lexicon = _lexicon(tuple(phrases.items()), settings.language)
-    return judge(transcripts(backend, audio, LANGUAGES[settings.language].prompt, lexicon), lexicon)
+    return judge(transcripts(backend, audio, lexicon), lexicon)
 
 
 def warm_up(settings: SpeechSettings, phrases: Mapping[str, str]) -> None:
@@ -53,15 +53,17 @@ def warm_up(settings: SpeechSettings, phrases: Mapping[str, str]) -> None:
 
 
 def judge(found: Mapping[str, float], lexicon: Lexicon) -> Hearing:
-    """Weigh transcripts, each with its probability. Whatever probability they leave unexplained counts as doubt."""
+    """Choose among transcripts, each with its probability. Those that mean the same are counted together."""
     scores: dict[str | None, float] = defaultdict(float)
     texts: dict[str | None, str | None] = {}
     for transcript in sorted(found, key=lambda transcript: -found[transcript]):
         reading = lexicon.read(transcript)
-        scores[reading.meaning] += found[transcript] * math.exp(lexicon.favour * reading.expected)
+        scores[reading.meaning] += found[transcript] * reading.weight
         texts.setdefault(reading.meaning, reading.text)
     best = max(scores, key=lambda meaning: scores[meaning], default=None)
-    confidence = scores[best] / (sum(scores.values()) + max(1 - sum(found.values()), 0))
+    score = scores.pop(best, 0.0)
+    doubt = max(scores.values(), default=0.0) + UNEXPLORED * max(1 - sum(found.values()), 0)
+    confidence = score / (score + doubt)
     if confidence < SURE:
         return Hearing(None, confidence, "That was not clear. Say it again.")
     if best is None:

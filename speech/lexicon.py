@@ -1,7 +1,6 @@
-"""What a transcript names, and whether it is something that we expect to hear."""
+"""What a transcript names, and how much we expect to hear it."""
 
 import bisect
-import math
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -9,69 +8,76 @@ from dataclasses import dataclass
 
 from .languages import Language
 
-# Whisper writes a sound that is not speech as (coughs), [MUSIC], *sigh* or a musical note.
+# Whisper writes a sound that is not speech as (coughs), [MUSIC], *sigh* or between musical notes.
 SOUND = re.compile(r"[(\[*♪].*?([)\]*♪]|$)")
-FAVOUR = 4.0
+FAVOUR = 30.0  # for up to USUAL_SIZE phrases
+USUAL_SIZE = 1000
 
 
 @dataclass(frozen=True)
 class Reading:
     text: str | None
-    """The name that was said, or None if the transcript offers none."""
+    """What was said, less its carrier phrase, or None if the transcript offers no name."""
 
     meaning: str | None
-    """Equal for transcripts that say the same thing: the concept, or else the words."""
+    """Equal for transcripts that say the same thing: the concept, or else the letters."""
 
-    expected: bool
+    weight: float
+    """The prior odds of this transcript against an unexpected one."""
 
 
 class Lexicon:
+    """The expected words. They tip a close call, but their favour is finite, so a clear word outside them wins."""
+
     def __init__(self, phrases: Mapping[str, str], language: Language) -> None:
+        self.favour = FAVOUR * min(USUAL_SIZE / max(len(phrases), 1), 1) ** 0.5
         self._language = language
-        self._readings = {" ".join(words_of(text)): Reading(text, concept, True) for text, concept in phrases.items()}
         self._fillers = language.carriers | language.refusals | language.asides
-        self._sorted = sorted(self._readings.keys() | self._fillers)
-        self.favour = FAVOUR - math.log(max(len(phrases), 1000) / 1000) / 2
-        """The log odds by which an expected transcript is preferred. The more words share it, the less each gets."""
+        spelt = {" ".join(words_of(text)): Reading(text, concept, self.favour) for text, concept in phrases.items()}
+        twins = {twin: spelt[name] for twin, name in language.homophones.items() if name in spelt}
+        self._readings = {name: reading for name, reading in (twins | spelt).items() if name not in self._fillers}
+        self._readings.pop("", None)
+        self._sorted = sorted(self._readings)
 
     def read(self, transcript: str) -> Reading:
         """Read a whole transcript."""
-        words = self._without_opening_no(words_of(transcript))
-        if self._fillers.issuperset(words):
-            return Reading(None, None, True)
-        for name in self._names(words):
-            for form in (name, *self._singulars(name)):
-                if form in self._readings:
-                    return self._readings[form]
-        if self._language.refusals.intersection(words):
-            return Reading(None, None, False)
-        name = self._names(words)[-1]
-        return Reading(name, name.replace(" ", ""), False)
-
-    def may_be_expected(self, beginning: str) -> bool:
-        """Say whether a transcript that begins like this can still end as an expected one."""
-        for name in self._names(self._without_opening_no(words_of(beginning))):
-            after = bisect.bisect_left(self._sorted, name)
-            if after < len(self._sorted) and self._sorted[after].startswith(name):
-                return True
-        return self.read(beginning).expected
-
-    def _without_opening_no(self, words: list[str]) -> list[str]:
-        """In "no, it was a dog" the denial is of our guess."""
-        corrects = len(words) > 1 and words[0] == "no" and words[1] in self._language.carriers
-        return words[1:] if corrects else words
-
-    def _names(self, words: list[str]) -> list[str]:
-        """Return the words, then the words less each leading carrier in turn."""
-        names = [" ".join(words)]
-        while len(words) > 1 and words[0] in self._language.carriers:
+        words = words_of(transcript)
+        # In "no, it was a dog" the denial is of our guess.
+        if words[:1] == ["no"] and self._language.carriers.intersection(words[1:2]):
             words = words[1:]
-            names.append(" ".join(words))
-        return names
+        if self._fillers.issuperset(words):
+            # "Three" and "no" are likelier answers than "there", and less likely than an object.
+            aside = (self._language.asides | self._language.refusals).intersection(words)
+            return Reading(None, None, self.favour**0.5 if aside else 1.0)
+        while not (known := self._known(words)) and words[0] in self._language.carriers:
+            words = words[1:]
+        if known:
+            return known
+        # "Not a dog" and "dog house" get the same favour as "dog", or the search would gain by dropping a word.
+        holds_name = any(self._known(words[at : at + count]) for at in range(len(words)) for count in (1, 2, 3))
+        weight = self.favour if holds_name else 1.0
+        if self._language.refusals.intersection(words):
+            return Reading(None, None, weight)
+        return Reading(" ".join(words), "".join(words), weight)
 
-    def _singulars(self, name: str) -> list[str]:
-        endings = self._language.plural_endings
-        return [name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)]
+    def promise(self, beginning: str) -> float:
+        """Return the weight of a transcript that begins like this, if the word under way ends as an expected one."""
+        words = words_of(beginning)
+        if self._fillers.issuperset(words):
+            return self.favour
+        for start in range(len(words)):
+            ending = " ".join(words[start:])
+            after = bisect.bisect_left(self._sorted, ending)
+            if after < len(self._sorted) and self._sorted[after].startswith(ending):
+                return self.favour
+        return self.read(beginning).weight
+
+    def _known(self, words: list[str]) -> Reading | None:
+        name, endings = " ".join(words), self._language.plural_endings
+        if name in self._fillers:
+            return None
+        singulars = [name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)]
+        return next((self._readings[form] for form in (name, *singulars) if form in self._readings), None)
 
 
 def words_of(text: str) -> list[str]:

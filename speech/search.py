@@ -1,6 +1,5 @@
 """A beam search for the likely transcripts of an utterance, which looks harder where the lexicon points."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -23,7 +22,7 @@ class Beam:
     text: str
     probability: float
     weight: float
-    """What the probability is multiplied by: the lexicon's favour, or 1."""
+    """The most weight that the lexicon is likely to give it in the end."""
 
     @property
     def score(self) -> float:
@@ -31,11 +30,11 @@ class Beam:
 
 
 @torch.inference_mode()
-def transcripts(backend: Backend, audio: np.ndarray, prompt: str, lexicon: Lexicon) -> dict[str, float]:
+def transcripts(backend: Backend, audio: np.ndarray, lexicon: Lexicon) -> dict[str, float]:
     """Return transcripts with Whisper's own probabilities. What is missing from 1 lies with those not explored."""
-    step, favour = backend.listen(audio), math.exp(lexicon.favour)
-    logits = step([0], [backend.opening(prompt)])
-    beams = [Beam(0, [], "", 1.0, favour)]
+    step = backend.listen(audio)
+    logits = step([0], [backend.opening])
+    beams = [Beam(0, [], "", 1.0, lexicon.favour)]
     found: dict[str, float] = defaultdict(float)
     found_score = 0.0
     for _ in range(MAX_TOKENS):
@@ -49,10 +48,10 @@ def transcripts(backend: Backend, audio: np.ndarray, prompt: str, lexicon: Lexic
                     break
                 if token == backend.end:
                     found[beam.text] += probability
-                    found_score += probability * (favour if lexicon.read(beam.text).expected else 1)
+                    found_score += probability * lexicon.read(beam.text).weight
                     continue
                 text = backend.text([*beam.tokens, token])
-                weight = favour if lexicon.may_be_expected(text) else 1
+                weight = lexicon.promise(text)
                 key = (*words_of(text), "" if text[-1:].isalnum() else ".")
                 merged[key].append(Beam(row, [*beam.tokens, token], text, probability, weight))
         beams = sorted(map(_join, merged.values()), key=lambda beam: -beam.score)[:BEAMS]

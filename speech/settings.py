@@ -16,7 +16,7 @@ class SpeechSettings(Section):
     backend: Literal["transformers", "openai-whisper"] = "transformers"
     """What runs Whisper. "openai-whisper" needs the extra of that name."""
 
-    model: str = Field("openai/whisper-base", min_length=1)
+    model: str = Field(default="openai/whisper-base", min_length=1)
     """For transformers, a hub id or a folder. For openai-whisper, a name such as "base" or a checkpoint file."""
 
     language: Literal["en", "it"] = "en"
@@ -25,5 +25,5 @@ class SpeechSettings(Section):
     keep_audio: bool = False
     """Whether to store each utterance with the session. A voice identifies a person, so this needs their consent."""
 
-    max_seconds: float = Field(10.0, gt=0, le=30)
+    max_seconds: float = Field(default=10.0, gt=0, le=30)
     """The longest utterance that is heard. Whisper's own limit is 30 s."""
