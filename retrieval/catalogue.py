@@ -25,7 +25,7 @@ class Hit:
 
 
 class Catalogue:
-    """Read-only, and safe to share between threads. `cls` and `middle` are (n_concepts, width), in the order of `ids`."""
+    """Read-only, so threads can share it. `cls` and `middle` are concept means, (n_concepts, width), as in `ids`."""
 
     def __init__(self, path: Path, contents: store.Contents) -> None:
         manifest = contents.manifest

@@ -72,21 +72,22 @@ ENGLISH = Grammar(
     looks=_set("red blue green yellow black white brown grey gray pink purple big little small round old flying"),
     articles=_set("a an the some my"),
     negations=_set(
-        "no not never neither nor nothing none without cannot or except instead unlike wrong incorrect forget undo cancel "
-        "isn isnt wasn wasnt aren arent weren werent don dont didn didnt doesn doesnt couldn couldnt ain"
+        "no not never neither nor nothing none without cannot or except instead unlike wrong incorrect forget "
+        "undo cancel isn isnt wasn wasnt aren arent weren werent don dont didn didnt doesn doesnt couldn couldnt ain"
     ),
     asides=re.compile(
-        rf"{SOUNDS}|^\W*(no\b\W*)+(?=(it|that|this|i|a|an|the)\b)|\b(in my (head|mind\Ws eye)|watch (out|this|it))\b",
+        rf"{SOUNDS}|^\W*(no\b\W*)+(?=(it|that|this|i|a|an|the)\b)"
+        r"|\b(in my (head|mind\Ws eye)|watch (out|this|it))\b",
         re.IGNORECASE,
     ),
     fillers=_set(
         "i me we you he she it its s m d ve that this these those they there here is was were are am be been had has "
         "have do did does of about at in on for to as so like just really actually maybe perhaps probably definitely "
         "think thinking thought guess believe mean meant said say see seeing imagine imagined imagining pictured "
-        "picturing picture shape mind time image word answer kind sort type pair piece slice bunch thing things something anything "
-        "object stuff what who which why how now then again too also please thanks thank sorry pardon well ok okay "
-        "yes yeah yep nope hello hi hey bye wow oh ah uh um er erm hmm mm right correct left up down back "
-        "forward off out over go stop start wait pause next skip repeat retry help done ready end finish "
+        "picturing picture shape mind time image word answer kind sort type pair piece slice bunch "
+        "thing things something anything object stuff what who which why how now then again too also please thanks thank "
+        "sorry pardon well ok okay yes yeah yep nope hello hi hey bye wow oh ah uh um er erm hmm mm right correct left "
+        "up down back forward off out over go stop start wait pause next skip repeat retry help done ready end finish "
         "quit exit good bad fine great blank silence music noise sir madam "
         "zero one two three four five six seven eight nine ten"
     ),

@@ -47,7 +47,7 @@ def _in_colour(picture: Image.Image) -> Image.Image:
         picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
     if picture.has_transparency_data:
         picture = picture.convert("RGBA")
-        if np.min(picture.getchannel("A")) < 128:
+        if np.asarray(picture.getchannel("A")).min() < 128:
             return picture
     return picture.convert("RGB")
 

@@ -69,6 +69,6 @@ def _meaning_at(words: list[str], start: int, stop: int, grammar: Grammar, look_
     if meaning is None or meaning.expected:
         return meaning
     # To WordNet a black cat is a marten, and a don't-know is a person.
-    rest = look_up(" ".join(words[start + 1 : stop]))
-    literal = words[start] in grammar.looks and (phrase in grammar.looks or (rest and rest.expected))
+    rests = (look_up(" ".join(words[start + 1 : end])) for end in (stop, stop + 1))
+    literal = words[start] in grammar.looks and (stop == start + 1 or any(rest and rest.expected for rest in rests))
     return None if literal or grammar.negations.intersection(words[start:stop]) else meaning

@@ -6,9 +6,11 @@ from pydantic import BaseModel, ConfigDict
 # Most hypotheses are wrong, so a rate of false solids weighs more than the same rate of false dissolves.
 FALSE_SOLID_COST = 20
 # For catalogues with one picture a concept; scripts/bench_threshold.py measures both. A right hypothesis is then the
-# truth itself, so the first lies just above the starter's most alike pair. The second is for its drawings against photos.
+# truth itself, so the first lies just above the starter's most alike pair. The second sets its drawings against photos.
 ONE_PICTURE_MEAN = 0.96
 ONE_PICTURE_PICTURE = 0.21
+# Unrelated photos come this close by chance, which a catalogue of a few concepts has too few pairs to show.
+LOWEST = 0.2
 SAMPLED_PHOTOS = 1000
 
 
@@ -30,12 +32,12 @@ def derive_thresholds(vectors: np.ndarray, means: np.ndarray, counts: np.ndarray
     if counts.max() == 1:
         return Thresholds(mean=ONE_PICTURE_MEAN, picture=ONE_PICTURE_PICTURE)
     if len(counts) == 1:
-        return Thresholds(mean=ONE_PICTURE_PICTURE, picture=ONE_PICTURE_PICTURE)
+        return Thresholds(mean=LOWEST, picture=LOWEST)
     same, different = against_means(vectors, means, counts)
-    mean = best_threshold(same, different)
+    mean = max(best_threshold(same, different), LOWEST)
     return Thresholds(
         mean=mean,
-        picture=best_threshold(*against_pictures(vectors, counts)),
+        picture=max(best_threshold(*against_pictures(vectors, counts)), LOWEST),
         false_dissolve=float(np.mean(same < mean)),
         false_solid=float(np.mean(different >= mean)),
     )

@@ -52,4 +52,4 @@ def is_adjective(word: str) -> bool:
 @cache
 def _table(name: str) -> dict[str, str]:
     lines = gzip.decompress((DATA / "wordnet" / f"{name}.tsv.gz").read_bytes()).decode().splitlines()
-    return dict(line.partition("\t")[::2] for line in lines)
+    return {key: row for key, _, row in (line.partition("\t") for line in lines)}

@@ -7,9 +7,9 @@ from functools import cached_property
 from ..base.errors import InputError
 from . import everyday, wordnet
 from .catalogue import Catalogue
+from .everyday import spelling
 from .grammar import ENGLISH, GRAMMARS, ITALIAN
 from .sentence import Meaning, named_in
-from .everyday import spelling
 
 LONGEST_TEXT = 200
 

@@ -15,7 +15,7 @@ from dreamwalking.retrieval.words import Vocabulary, concept_for_folder
 
 DOG, APPLE, PLANE, CAT = "n02084071", "n07739125", "n02691156", "n02121620"
 
-# transformers' own preprocessing and forward pass, and two of our failures. One process, since torch is slow to import.
+# Beside transformers' own preprocessing and forward pass. All in one process, since torch is slow to import.
 PEER = """
 import sys, numpy, PIL.Image, torch, transformers as t
 from dreamwalking.base.errors import InputError
@@ -26,7 +26,9 @@ with torch.no_grad():
     pixels = t.BitImageProcessorPil.from_pretrained(name)(photo, return_tensors="pt")
     output = t.AutoModel.from_pretrained(name)(**pixels, output_hidden_states=True)
 ours = embed_pictures(EncoderSpec(), [photo])
-t.Dinov2Model(t.Dinov2Config(hidden_size=32, num_attention_heads=2, num_hidden_layers=24)).save_pretrained(folder + "/deep")
+config = t.Dinov2Config(hidden_size=32, num_attention_heads=2, num_hidden_layers=24)
+t.Dinov2Model(config).save_pretrained(folder + "/deep")
+deep = embed_pictures(EncoderSpec(model=folder + "/deep"), [photo])
 t.ViTConfig().save_pretrained(folder + "/vit")
 errors = []
 for model in ("/vit", "/missing"):
@@ -36,7 +38,7 @@ for model in ("/vit", "/missing"):
         errors.append(str(error))
 numpy.savez(
     folder + "/peer.npz", cls=output.pooler_output[0], middle=output.hidden_states[8][0, 1:].mean(0), errors=errors,
-    our_cls=ours.cls[0], our_middle=ours.middle[0], deep=embed_pictures(EncoderSpec(model=folder + "/deep"), [photo]).middle,
+    our_cls=ours.cls[0], our_middle=ours.middle[0], deep=deep.middle,
 )
 """
 

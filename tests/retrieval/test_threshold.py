@@ -48,3 +48,11 @@ def test_the_stored_error_rates_of_the_photos_are_true(photos):
     stored = photos.manifest.thresholds
     assert (dissolved.mean(), solid.mean()) == pytest.approx((stored.false_dissolve, stored.false_solid), abs=3e-3)
     assert dissolved.mean() < 0.25 and solid.mean() < 0.01
+
+
+def test_two_unlike_concepts_do_not_set_a_threshold_that_chance_would_pass(photos):
+    rows = [photos.ids.index(concept) for concept in ("n02084071", "n07739125")]
+    vectors = np.stack([photos.vector(photo) for row in rows for photo in photos.photos_of(photos.ids[row])])
+    thresholds = derive_thresholds(vectors, photos.cls[rows], np.array([5, 5]))
+    unrelated = vectors @ unit(np.delete(photos.cls, rows, axis=0)).T
+    assert np.mean(unrelated >= min(thresholds.mean, thresholds.picture)) < 0.05

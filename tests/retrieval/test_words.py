@@ -50,6 +50,7 @@ def test_english_answers_give_their_concept(english):
         "an orange cat": "cat",
         "an orange": "orange",
         "a black cat": "cat",
+        "a big top hat": "top hat",
         "a big red apple": "apple",
         "No, it was a cat": "cat",
         "I think it\N{RIGHT SINGLE QUOTATION MARK}s a chair": "chair",
