@@ -85,10 +85,10 @@ ENGLISH = Grammar(
         "have do did does of about at in on for to as so like just really actually maybe perhaps probably definitely "
         "think thinking thought guess believe mean meant said say see seeing imagine imagined imagining pictured "
         "picturing picture shape mind time image word answer kind sort type pair piece slice bunch "
-        "thing things something anything object stuff what who which why how now then again too also please thanks thank "
-        "sorry pardon well ok okay yes yeah yep nope hello hi hey bye wow oh ah uh um er erm hmm mm right correct left "
+        "thing things something anything object stuff what who which why how now then again too also please thanks "
+        "thank sorry pardon well ok okay yes yeah yep nope hello hi hey bye wow oh ah uh um er erm hmm mm right "
         "up down back forward off out over go stop start wait pause next skip repeat retry help done ready end finish "
-        "quit exit good bad fine great blank silence music noise sir madam "
+        "correct left quit exit good bad fine great blank silence music noise sir madam "
         "zero one two three four five six seven eight nine ten"
     ),
     two_faced=_set("saw can boy man"),
