@@ -1,35 +1,116 @@
-"""Learn from spoken words."""
+"""Learn from spoken words. These are jobs for a worker, since they load torch."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .chain import Chain, Likelihood, Ridge, features_of
 from .data import ConceptSpace, Trials
-from .features import features_of
+from .held_out import fit_sharpness, log_probabilities
 from .likelihood import fit_likelihood
 from .model import Model
+from .recipes import Sources
+from .relevance import ridge_problem
 from .settings import AdaptationSettings
+
+FOLDS = 3
+OVERALL_TOLERANCE = 0.02  # mean log probability of the true concept: the wobble that any one trial brings
+ANCHOR_TOLERANCE = 0.1  # the same among the anchors, on calibration trials
+RECENT_WORDS = 40
+OPEN_MIND = 8  # words' worth of belief that the person picks from the whole catalogue
+MOST_REPEATS = 0.75  # so that a new concept can always come first
 
 
 @dataclass(frozen=True, eq=False)
 class Update:
+    """`model` is the one to use with this buffer: the adapted one if `accepted`, or else the frozen one."""
+
     model: Model
     accepted: bool
     reason: str
 
 
 def warm_up() -> None:
-    import peft  # noqa: F401
+    """Load torch and peft, and run them once."""
+    from .lora import train_adapter
+
+    train_adapter(Ridge(np.zeros((2, 2))), np.eye(2), np.eye(2), AdaptationSettings())
 
 
 def adapt(
     model: Model, calibration: Trials, buffer: Trials, space: ConceptSpace, settings: AdaptationSettings
 ) -> Update:
-    if not (settings.enabled and len(buffer) and model.likelihood and model.sharpness):
-        return Update(model, False, "There is nothing to learn from.")
-    trials = Trials.join([calibration, buffer])
-    features = features_of(model.rhythms, trials.covariances)
-    likelihood = fit_likelihood(features, model.weights, model.offset, space.rows(trials.concepts), space)
-    return Update(
-        replace(model, ids=tuple(space.ids), likelihood=likelihood), True, f"Learnt from {len(buffer)} words."
-    )
+    """Return the frozen `model` adapted to its calibration and the buffer, if that does no harm on held-out trials.
+
+    The adapter is trained afresh from the arguments alone, so leaving a word out of the buffer undoes it exactly.
+    """
+    if not settings.enabled:
+        return Update(model, False, "Learning is switched off.")
+    if not isinstance(model.chain.reader, Likelihood):
+        return Update(model, False, "The plain recipe is a fixed baseline, and does not learn.")
+    if not model.sharpness:
+        return Update(model, False, "Calibration found no signal, so there is nothing to build on.")
+    if not buffer.intact(model.excluded).any():
+        return Update(model, False, "There are no words to learn from.")
+    from .lora import train_adapter
+
+    parts = [_features(model, trials, space) for trials in (calibration, buffer)]
+    features, rows = (np.concatenate(column) for column in zip(*parts, strict=True))
+    spoken = np.arange(len(rows)) >= len(parts[0][1])
+
+    def chain_for(chosen: NDArray[np.bool_]) -> Chain:
+        problem = ridge_problem(features[chosen], rows[chosen], space.directions)
+        learns = spoken[chosen].any()
+        ridge = train_adapter(model.chain.ridge, *problem, settings) if learns else Ridge(np.linalg.lstsq(*problem)[0])
+        return Chain(model.chain.rhythms, ridge, fit_likelihood(features[chosen], rows[chosen], ridge, space))
+
+    # Each concept's trials are dealt round the folds, so that a new word moves no earlier trial.
+    folds = (np.array([np.count_nonzero(rows[:place] == row) for place, row in enumerate(rows)]) + rows) % FOLDS
+    before, after = np.zeros((2, len(rows), len(space.ids)))
+    for fold in np.unique(folds):
+        for scores, chosen in ((before, ~spoken), (after, np.ones_like(spoken))):
+            chain = chain_for(chosen & (folds != fold))
+            scores[folds == fold] = chain.reader.scores(chain.ridge.vectors(features[folds == fold]))
+    if harm := _harm(model.sharpness * before, model.sharpness * after, rows, spoken):
+        return Update(model, False, f"Learning from these {spoken.sum()} words {harm}, so it was not kept.")
+    seen, labels = np.unique(rows, return_inverse=True)
+    # The sources were chosen on the calibration trials, which flatters them here: they may only lower the sharpness.
+    sharpness = min(model.sharpness, fit_sharpness(after[:, seen], labels, Sources.sharpest))
+    log_prior = _log_prior(rows, spoken, len(space.ids)) if settings.expect_repeats else None
+    chain = chain_for(np.ones_like(spoken))
+    adapted = replace(model, ids=tuple(space.ids), chain=chain, sharpness=sharpness, log_prior=log_prior)
+    return Update(adapted, True, f"Learnt from {spoken.sum()} of {len(buffer)} words.")
+
+
+def _features(model: Model, trials: Trials, space: ConceptSpace) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """Return the features and concept rows of the intact trials, each aligned as its own day is."""
+    model.check(trials.covariances)
+    intact = np.flatnonzero(trials.intact(model.excluded))
+    features = [
+        features_of(model.chain.rhythms, trials.covariances[place, None], model.alignment(trials.days[place]))
+        for place in intact
+    ]
+    return np.vstack(features), space.rows(trials.concepts)[intact]
+
+
+def _log_prior(rows: NDArray[np.intp], spoken: NDArray[np.bool_], concepts: int) -> NDArray[np.float64]:
+    """Favour all familiar concepts alike, by how often the latest words were already familiar when they were said."""
+    familiar, firsts = np.unique(rows, return_index=True)
+    repeated = ~np.isin(np.flatnonzero(spoken)[-RECENT_WORDS:], firsts)
+    by_chance = len(familiar) / concepts
+    share = min((repeated.sum() + OPEN_MIND * by_chance) / (len(repeated) + OPEN_MIND), MOST_REPEATS)
+    log_prior = np.zeros(concepts)
+    if share > by_chance:
+        log_prior[familiar] = np.log(share / (1 - share) * (1 - by_chance) / by_chance)
+    return log_prior
+
+
+def _harm(before: NDArray, after: NDArray, rows: NDArray[np.intp], spoken: NDArray[np.bool_]) -> str | None:
+    """Say what got worse between two sets of held-out logits (n_trials, n_concepts), if anything did."""
+    anchors, labels = np.unique(rows[~spoken], return_inverse=True)
+    was, now = (log_probabilities(logits[~spoken][:, anchors], labels).mean() for logits in (before, after))
+    if not now >= was - ANCHOR_TOLERANCE:
+        return "made the anchors harder to tell apart"
+    was, now = (log_probabilities(logits, rows).mean() for logits in (before, after))
+    return None if now >= was - OVERALL_TOLERANCE else "made held-out trials less likely to be right"

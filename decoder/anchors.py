@@ -6,22 +6,28 @@ from numpy.typing import NDArray
 from ..base.errors import InputError
 from .data import ConceptSpace
 
+OWN_VARIANCE = 0.4  # of an anchor's measured response, what says nothing about other concepts
+LATITUDE = 0.05  # the seed chooses among concepts that are this near the best
+
 
 def choose_anchors(space: ConceptSpace, count: int, eligible: NDArray[np.bool_], seed: int) -> tuple[str, ...]:
-    """Return `count` eligible concepts, each in turn the one that says most about the rest of the catalogue."""
-    pool = np.random.default_rng(seed).permutation(np.flatnonzero(eligible))
+    """Return `count` eligible concepts, each in turn the one that most reduces the uncertainty about all the others."""
+    pool = np.flatnonzero(eligible)
     if not 2 <= count <= len(pool):
         raise InputError(
-            f"{count} anchors were asked for, and the catalogue offers {len(pool)}. Ask for 2 or more of those."
+            f"Cannot choose {count} anchors: it takes at least 2, and the catalogue has {len(pool)} suitable concepts. "
+            "Change the number, or list the anchors yourself."
         )
-    coordinates = space.coordinates.astype(np.float64)
+    rng = np.random.default_rng(seed)
+    coordinates = space.coordinates
     spread = coordinates.T @ coordinates
     unknown = np.eye(len(spread))
     chosen = []
     for _ in range(count):
         reach = coordinates[pool] @ unknown
-        variances = (reach * coordinates[pool]).sum(axis=1) + 0.5
-        best = int(((reach @ spread * reach).sum(axis=1) / variances).argmax())
+        variances = np.vecdot(reach, coordinates[pool]) + OWN_VARIANCE
+        gains = np.vecdot(reach @ spread, reach) / variances
+        best = np.argmax(gains * rng.uniform(1 - LATITUDE, 1, len(pool)))
         unknown -= np.outer(reach[best], reach[best]) / variances[best]
         chosen.append(space.ids[pool[best]])
         pool = np.delete(pool, best)

@@ -41,7 +41,7 @@ def digest(tree: Any) -> str:
     header, arrays = _flatten(tree)
     content = hashlib.sha256(header)
     for array in arrays:
-        content.update(np.ascontiguousarray(array))
+        content.update(array.tobytes())
     return content.hexdigest()[:16]
 
 

@@ -1,6 +1,6 @@
 """What a decoder is fitted from: the concepts that it can name, and labelled trials."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..base.errors import InputError
 from . import archive
+from .similarity import diffusion_coordinates, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +40,14 @@ class ConceptSpace:
         return {concept: row for row, concept in enumerate(self.ids)}
 
     @cached_property
-    def directions(self) -> NDArray[np.float32]:
+    def directions(self) -> NDArray[np.floating]:
         """The CLS vectors at unit length: the ridge map's targets."""
         return unit(self.cls)
 
     @cached_property
-    def coordinates(self) -> NDArray[np.float32]:
+    def coordinates(self) -> NDArray[np.floating]:
         """Unit vectors whose dot product says how alike two concepts are expected to look in the EEG."""
-        return unit(self.middle - self.middle.mean(axis=0))
+        return diffusion_coordinates(self.cls, self.middle)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,10 @@ class Trials:
 
     def __len__(self) -> int:
         return len(self.concepts)
+
+    def intact(self, excluded: Collection[str]) -> NDArray[np.bool_]:
+        """Return which trials have no dead channel but the excluded ones."""
+        return np.array([all(name in excluded for name in dead) for dead in self.dead], dtype=bool)
 
     def select(self, indices: Iterable[int] | NDArray) -> "Trials":
         """Return the trials at these indices, or where this mask is true."""
@@ -103,7 +108,3 @@ def rows_of(concepts: Iterable[str], rows: dict[str, int]) -> NDArray[np.intp]:
         return np.array([rows[concept] for concept in concepts], dtype=np.intp)
     except KeyError as error:
         raise InputError(f"The catalogue has no concept {error}. Use a catalogue that holds it.") from None
-
-
-def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
-    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)).astype(np.float32)

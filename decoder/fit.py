@@ -1,21 +1,22 @@
-"""Fit a model to a person's trials, and score it on blocks that it did not see."""
+"""Fit a model to a person's trials."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax
-from scipy.stats import binomtest
-from sklearn.linear_model import RidgeCV
 
 from ..base.errors import InputError
-from .data import ConceptSpace, Trials, unit
-from .features import Rhythm, features_of
-from .likelihood import fit_likelihood
-from .model import HeldOut, Model
+from .alignment import align
+from .data import ConceptSpace, Trials
+from .held_out import assess, block_folds
+from .model import Model
+from .recipes import recipe_for
 from .settings import DecoderSettings
-from .sources import fit_rhythms, whitener
+from .sources import montage
+
+DEAD_SHARE = 0.1  # a channel that is dead in more of the trials is left out; in fewer, those trials are
+FLAT = 1e-8  # of a typical channel's power
 
 
 def fit(
@@ -27,55 +28,88 @@ def fit(
     rests: Mapping[str, NDArray[np.floating]] = {},
     day: str | None = None,
 ) -> Model:
+    """Return the model that decodes `day`, by default the last with trials, without the `excluded` channels.
+
+    `rests` holds eyes-open rest by day, (n_epochs, n_bands, n_channels, n_channels). A day without any is aligned by
+    its trials, and a day with neither is taken to be like the last with trials.
+    """
+    _check(trials, settings, rests)
+    usable = usable_channels(trials, excluded)
+    lost = tuple(name for name, kept in zip(trials.channels, usable, strict=True) if not kept)
+    if not (intact := trials.intact(lost)).all():
+        trials = trials.select(intact)
+        _check(trials, settings, rests)
     rows = space.rows(trials.concepts)
-    anchors, labels = np.unique(rows, return_inverse=True)
-    if len(anchors) < 2 or len(trials) < 2 * len(anchors):
-        raise InputError("Calibration needs at least two concepts, with two trials each. Record more trials.")
-    lost = {*excluded, *(name for dead in trials.dead for name in dead)}
-    mask = np.array([name not in lost for name in trials.channels], dtype=np.float32)
-    covariances = trials.covariances * mask * mask[:, None]
-
-    def train(kept: NDArray) -> tuple:
-        if settings.recipe == "plain":
-            edges = np.unique(np.searchsorted(settings.band_edges_hz, (4, 8, 13, 30, 45)))
-            spans = zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True)
-            rhythms = tuple(Rhythm(a, b, whitener(covariances[kept, a:b].sum(1).mean(0)), 0.1) for a, b in spans)
-        else:
-            rhythms = fit_rhythms(covariances[kept], rows[kept])
-        features = features_of(rhythms, covariances[kept])
-        ridge = RidgeCV(np.logspace(-1, 4, 11)).fit(features, space.directions[rows[kept]].astype(np.float64))
-        weights, offset = ridge.coef_.T, np.asarray(ridge.intercept_)
-        plain = settings.recipe == "plain"
-        return rhythms, weights, offset, None if plain else fit_likelihood(features, weights, offset, rows[kept], space)
-
-    folds = np.unique(trials.blocks, return_inverse=True)[1] % 5
-    if not folds.any():
-        folds = np.arange(len(trials)) * 5 // len(trials)
-    scores = np.zeros((len(trials), len(anchors)))
-    for fold in np.unique(folds):
-        rhythms, weights, offset, likelihood = train(folds != fold)
-        vectors = features_of(rhythms, covariances[folds == fold]) @ weights + offset
-        scores[folds == fold] = (likelihood.scores(vectors) if likelihood else unit(vectors) @ space.directions.T)[
-            :, anchors
-        ]
-    test = binomtest(int((scores.argmax(axis=1) == labels).sum()), len(trials), 1 / len(anchors), "greater")
-    low, high = binomtest(test.k, test.n).proportion_ci(method="wilson")
-    advice = "ready" if test.pvalue < 0.001 else "record-more" if test.pvalue < 0.05 else "no-signal"
-    score = HeldOut(test.k / test.n, float(low), float(high), 1 / len(anchors), float(test.pvalue), test.n, advice)
-    grid = np.geomspace(0.01, 100, 80)
-    fits = [log_softmax(value * scores, axis=1)[np.arange(len(trials)), labels].sum() for value in grid]
-    rhythms, weights, offset, likelihood = train(np.ones(len(trials), dtype=bool))
+    alignments = _alignments(trials, rests, usable, settings)
+    day = trials.days[-1] if day is None else day
+    alignments.setdefault(day, alignments[trials.days[-1]])
+    covariances = trials.covariances
+    if len(set(trials.days)) > 1:
+        maps = np.array([alignments[name] for name in trials.days], dtype=np.float32)[:, None]
+        covariances = maps @ covariances @ maps.mT
+    recipe = recipe_for(covariances, montage(usable), space, settings)
+    score, sharpness = assess(recipe, rows, block_folds(trials.days, trials.blocks))
     return Model(
-        tuple(trials.channels),
-        tuple(name for name in trials.channels if name in lost),
-        day or trials.days[-1],
-        tuple(space.ids[row] for row in anchors),
-        tuple(space.ids),
-        score,
-        tuple(replace(rhythm, filters=rhythm.filters * mask) for rhythm in rhythms),
-        weights,
-        offset,
-        likelihood,
-        None if likelihood else space.directions,
-        0.0 if advice == "no-signal" else float(grid[np.argmax(fits)]),
+        channels=tuple(trials.channels),
+        excluded=lost,
+        bands_hz=settings.bands_hz,
+        day=day,
+        anchors=tuple(space.ids[row] for row in np.unique(rows)),
+        ids=tuple(space.ids),
+        score=score,
+        chain=recipe.train(rows, np.ones(len(rows), dtype=bool)),
+        sharpness=sharpness,
+        days=tuple(alignments),
+        alignments=np.array(list(alignments.values())),
     )
+
+
+def usable_channels(trials: Trials, excluded: Collection[str] = ()) -> NDArray[np.bool_]:
+    """Return which channels are not excluded, often dead, or flat."""
+    deaths = Counter(name for dead in trials.dead for name in dead)
+    usable = np.array([name not in excluded and deaths[name] <= DEAD_SHARE * len(trials) for name in trials.channels])
+    usable &= _live(trials.covariances)
+    if usable.sum() < 2:
+        raise InputError("Fewer than two channels carry EEG. Check the cap, the amplifier and the excluded channels.")
+    return usable
+
+
+def _live(epochs: NDArray[np.floating]) -> NDArray[np.bool_]:
+    powers = np.median(np.einsum("nbcc->nc", epochs), axis=0)
+    return powers > FLAT * np.median(powers)
+
+
+def _check(trials: Trials, settings: DecoderSettings, rests: Mapping[str, NDArray[np.floating]]) -> None:
+    counts = Counter(trials.concepts)
+    if sum(count > 1 for count in counts.values()) < 2:
+        raise InputError(
+            f"Calibration has {len(trials)} usable trials of {len(counts)} concepts, and needs at least two concepts "
+            "with two trials each. Record more: twelve trials a concept is usual."
+        )
+    shape = (len(settings.bands_hz), len(trials.channels), len(trials.channels))
+    for epochs in (trials.covariances, *rests.values()):
+        if len(epochs) and epochs.shape[1:] != shape:
+            raise InputError(
+                f"The stored epochs have {epochs.shape[1]} bands of {epochs.shape[-1]} channels, not {shape[0]} of "
+                f"{shape[1]}. Go back to the calibration's decoder.band_edges_hz, or calibrate again."
+            )
+        if not np.isfinite(epochs).all():
+            raise InputError("Some epochs hold values that are not finite. Leave them out.")
+
+
+def _alignments(
+    trials: Trials, rests: Mapping[str, NDArray[np.floating]], usable: NDArray[np.bool_], settings: DecoderSettings
+) -> dict[str, NDArray[np.float64]]:
+    """Return each day's map to the first day, comparing rest with rest where both have some."""
+    rests = {day: rests[day] for day in sorted(rests) if len(rests[day])}
+    first, days = trials.days[0], np.array(trials.days)
+    alignments = {day: np.eye(len(usable)) for day in (*trials.days, *rests)}
+    for day, alignment in list(alignments.items())[1:]:
+        today = rests[day] if day in rests else trials.covariances[days == day]
+        reference = rests[first] if day in rests and first in rests else trials.covariances[days == first]
+        shared = np.flatnonzero(usable & _live(today) & _live(reference))
+        if len(shared) < 2:
+            raise InputError(f"The rest recorded on {day} holds no EEG. Check the amplifier, and record it again.")
+        today, reference = (epochs[:, :, shared[:, None], shared] for epochs in (today, reference))
+        alignment[np.ix_(shared, shared)] = align(today, reference, np.diff(settings.band_edges_hz))
+    return alignments

@@ -1,57 +1,62 @@
-"""How likely a decoded vector is under each concept, seen in calibration or not."""
-
-from dataclasses import dataclass
+"""Fit how likely a decoded vector is under each concept, whether or not that concept has trials."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
+from .chain import Likelihood, Ridge
 from .data import ConceptSpace
+from .relevance import relevance
 
-SHARED = 0.6
-
-
-@dataclass(frozen=True, eq=False)
-class Likelihood:
-    """`vector @ readout` has unit noise about a concept's `means`, which are known to within `variances`."""
-
-    readout: NDArray[np.float64]
-    means: NDArray[np.float32]
-    variances: NDArray[np.float32]
-
-    def scores(self, vectors: NDArray[np.float64], repeats: int = 1) -> NDArray[np.float64]:
-        """Return log likelihoods (n_vectors, n_concepts), each vector being the mean of `repeats` epochs."""
-        points = vectors @ self.readout
-        precisions = 1 / (self.variances.astype(np.float64) + 1 / repeats)
-        weighted = self.means * precisions
-        constant = (self.means * weighted - np.log(precisions)).sum(axis=1)
-        return points @ weighted.T - 0.5 * (points**2 @ precisions.T + constant)
+INDEPENDENCE = 60  # trials' worth of belief that separate sources have separate noise
+SHARES = np.array([0.15, 0.4, 0.65, 0.9])  # how much of a concept's response it may share with similar concepts
+CENTRE_VARIANCE = 0.3  # the concepts with trials may be off the catalogue's centre
 
 
 def fit_likelihood(
-    features: NDArray, weights: NDArray, offset: NDArray, rows: NDArray, space: ConceptSpace
+    features: NDArray[np.floating], rows: NDArray[np.intp], ridge: Ridge, space: ConceptSpace
 ) -> Likelihood:
-    seen, labels, counts = np.unique(rows, return_inverse=True, return_counts=True)
-    means = np.eye(len(seen))[labels].T @ features / counts[:, None]
-    residuals = features - means[labels]
-    spare = len(rows) - len(seen)
-    scatter = residuals.T @ residuals
-    diagonal = (np.diag(scatter) + features.var(axis=0) + 1e-9) / (spare + 1)
-    noise = (scatter + 30 * np.diag(diagonal)) / (spare + 30)
-    centre = means.mean(axis=0)
-    signal = np.diag(np.maximum(means.var(axis=0) - diagonal * np.mean(1 / counts), 0.01 * diagonal))
+    """Return the likelihood of `ridge`'s vectors, given trials with these features and rows of `space`.
+
+    Along each axis a concept's mean is a Gaussian process over the catalogue, so that a concept without trials is
+    expected near similar ones that have some, and less surely.
+    """
+    found = relevance(features, rows)
+    scatter = found.residuals.T @ found.residuals + INDEPENDENCE * np.diag(found.noise)
+    noise = scatter / (len(rows) - len(found.seen) + INDEPENDENCE)
+    readout, strengths = _axes(ridge.merged[:-1], noise, np.diag(found.strength * found.noise))
+    vectors = ridge.vectors(found.means)
+    origin = vectors.mean(axis=0)
+    root = np.sqrt(found.counts)
+    points = (vectors - origin) @ readout * root[:, None]
+    alike = space.coordinates @ space.coordinates[found.seen].T
+    own = np.eye(len(found.seen))
+
+    def spectrum(share: float) -> tuple[NDArray, NDArray]:
+        """Return the variance of `points` along the kernel's eigenvectors, (n_seen, n_axes), and those vectors."""
+        kernel = share * alike[found.seen] + (1 - share) * own + CENTRE_VARIANCE
+        values, directions = np.linalg.eigh(kernel * root * root[:, None])
+        return values[:, None] * strengths + 1, directions
+
+    fits = [-0.5 * ((turn.T @ points) ** 2 / spread + np.log(spread)).sum() for spread, turn in map(spectrum, SHARES)]
+    share = float(SHARES @ softmax(fits))
+    spread, turn = spectrum(share)
+    cross = share * alike + CENTRE_VARIANCE
+    cross[found.seen] += (1 - share) * own
+    loadings = cross @ (root[:, None] * turn)
+    means = loadings @ (strengths / spread * (turn.T @ points))
+    variances = strengths * (1 + CENTRE_VARIANCE - loadings**2 @ (strengths / spread))
+    return Likelihood(origin, readout, means, variances)
+
+
+def _axes(weights: NDArray, noise: NDArray, signal: NDArray) -> tuple[NDArray, NDArray]:
+    """Return the readout (width, n_axes) under which a vector's noise is white and its signal diagonal, and the latter.
+
+    `noise` and `signal` are the features' covariances within and between concepts.
+    """
     left, sizes, right = np.linalg.svd(weights, full_matrices=False)
-    kept = sizes > 1e-6 * sizes[0]
-    left, sizes, right = left[:, kept], sizes[kept], right[kept]
+    kept = sizes > 1e-7 * sizes[0] + 1e-12
+    left = left[:, kept]
     white = np.linalg.inv(np.linalg.cholesky(left.T @ noise @ left)).T
     strengths, turn = np.linalg.eigh(white.T @ left.T @ signal @ left @ white)
-    readout = right.T / sizes @ white @ turn
-    points = (means - centre) @ weights @ readout
-    cross = SHARED * (space.coordinates @ space.coordinates[seen].T).astype(np.float64)
-    cross[seen, np.arange(len(seen))] = 1
-    root = np.sqrt(counts)
-    values, vectors = np.linalg.eigh(cross[seen] * root * root[:, None])
-    loadings = cross * root @ vectors
-    gains = strengths / (values[:, None] * strengths + 1)
-    posterior = loadings @ (gains * (vectors.T * root @ points)) + (centre @ weights + offset) @ readout
-    variances = strengths * (1 - loadings**2 @ gains)
-    return Likelihood(readout, posterior.astype(np.float32), variances.astype(np.float32))
+    return right[kept].T / sizes[kept] @ white @ turn, strengths

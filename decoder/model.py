@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from ..base.errors import InputError
 from . import archive
-from .data import rows_of, unit
-from .features import Rhythm, features_of
-from .likelihood import Likelihood
+from .chain import Chain, Cosine
+from .data import rows_of
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,13 @@ class HeldOut:
     p: float
     trials: int
     advice: Literal["ready", "record-more", "no-signal"]
+    reason: str = ""
+    """The advice as a sentence for the operator."""
 
 
 @dataclass(frozen=True, eq=False)
 class Decoding:
-    """`probabilities` follows `Model.ids`, and `order` indexes it, best candidate first."""
+    """`probabilities` follows `Model.ids`. `order` indexes it, best candidate first, even where it is flat."""
 
     vector: NDArray[np.float32]
     probabilities: NDArray[np.float64]
@@ -43,32 +44,53 @@ class Decoding:
 class Model:
     channels: tuple[str, ...]
     excluded: tuple[str, ...]
+    bands_hz: tuple[tuple[float, float], ...]
     day: str
     anchors: tuple[str, ...]
     ids: tuple[str, ...]
     score: HeldOut
-    rhythms: tuple[Rhythm, ...]
-    weights: NDArray[np.float64]
-    offset: NDArray[np.float64]
-    likelihood: Likelihood | None
-    directions: NDArray[np.float32] | None
+    chain: Chain
     sharpness: float
+    """What scores are multiplied by to be log probabilities. It is 0 where calibration found no signal."""
+    days: tuple[str, ...]
+    alignments: NDArray[np.floating]
+    """For each of `days`, the map (n_channels, n_channels) from its EEG to that of the first day."""
+    log_prior: NDArray[np.floating] | None = None
+    """For each of `ids`, learnt from spoken words. Without it every candidate is equally likely beforehand."""
 
     def decode(self, covariances: NDArray[np.floating], candidates: Sequence[str] | None = None) -> Decoding:
         """Decode one or more epochs of one concept, (n_repeats, n_bands, n_channels, n_channels)."""
+        self.check(covariances)
         rows = np.arange(len(self.ids)) if candidates is None else np.unique(rows_of(candidates, self._rows))
         if not len(rows):
             raise InputError("There are no candidates. Name at least one concept.")
-        vector = features_of(self.rhythms, covariances).mean(axis=0, keepdims=True) @ self.weights + self.offset
-        if self.likelihood:
-            scores = self.likelihood.scores(vector, len(covariances))[0, rows]
-        else:
-            scores = (self.directions @ unit(vector[0]))[rows].astype(np.float64)
+        vector = self.chain.vectors(covariances, self.alignment(self.day)).mean(axis=0, keepdims=True)
+        scores = self.chain.reader.scores(vector, len(covariances))[0]
+        if self.log_prior is not None:
+            scores += self.log_prior / self.sharpness
+        order = rows[np.argsort(-scores[rows])]
+        logits = self.sharpness * scores
+        if isinstance(self.chain.reader, Cosine):
+            # A cosine is evidence only about the anchors. Any other concept is as likely as the average anchor.
+            seen = self.chain.reader.seen
+            logits = np.where(np.isin(np.arange(len(logits)), seen), logits, np.log(np.exp(logits[seen]).mean()))
         probabilities = np.zeros(len(self.ids))
-        probabilities[rows] = np.exp(self.sharpness * (scores - scores.max()))
+        probabilities[rows] = np.exp(logits[rows] - logits[rows].max())
         probabilities /= probabilities.sum()
-        order = rows[np.argsort(-scores)]
         return Decoding(vector[0].astype(np.float32), probabilities, order, float(probabilities[order[0]]))
+
+    def check(self, covariances: NDArray[np.floating]) -> None:
+        """Refuse epochs that this model cannot read."""
+        shape = (len(self.bands_hz), len(self.channels), len(self.channels))
+        if not len(covariances) or covariances.shape[1:] != shape:
+            raise InputError(
+                f"The model reads epochs of {shape[0]} bands and {shape[1]} channels, and was given the shape "
+                f"{covariances.shape}. Use the channels and decoder.band_edges_hz of the calibration."
+            )
+
+    def alignment(self, day: str) -> NDArray[np.floating]:
+        """Return a day's alignment. A day that the fit knew nothing of is taken to be like the model's own."""
+        return self.alignments[self.days.index(day if day in self.days else self.day)]
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -84,7 +106,4 @@ class Model:
     @staticmethod
     def load(path: Path) -> "Model":
         tree = archive.load(path, "a model")
-        tree["score"] = HeldOut(**tree["score"])
-        tree["rhythms"] = tuple(Rhythm(**rhythm) for rhythm in tree["rhythms"])
-        tree["likelihood"] = tree["likelihood"] and Likelihood(**tree["likelihood"])
-        return Model(**tree)
+        return Model(**tree | {"score": HeldOut(**tree["score"]), "chain": Chain.from_tree(tree["chain"])})

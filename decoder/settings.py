@@ -37,5 +37,8 @@ class AdaptationSettings(Section):
     """Learn from each spoken word."""
     rank: int = Field(default=16, ge=1, le=64)
     """Rank of the LoRA adapter over the ridge map."""
+    expect_repeats: bool = True
+    """Expect anchors and words already said, as far as this person has kept to them. Off, every candidate stays
+    equally likely beforehand, and only the EEG ranks them."""
     seed: int = Field(default=0, ge=0)
     """Seeds the adapter's starting weights."""

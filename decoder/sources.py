@@ -1,44 +1,61 @@
-"""Find the rhythms whose power changes from trial to trial, and keep those that follow the concept."""
+"""Separate the sources whose power changes from trial to trial. No label is read."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .features import FLOOR, Rhythm
+MOST_SOURCES = 64
+LOADING = 1e-4  # of a typical channel's power: flat and bridged channels then get no weight worth speaking of
 
 
-def whitener(covariance: NDArray, most: int = 64) -> NDArray[np.float64]:
-    """Return (rank, n_channels) that whitens a covariance, leaving out directions that hold nothing."""
-    values, vectors = np.linalg.eigh(covariance.astype(np.float64))
-    kept = np.flatnonzero(values > 1e-6 * values[-1])[-most:]
-    return (vectors[:, kept] / np.sqrt(values[kept])).T
+def montage(usable: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Return an orthonormal basis (n_kept, n_channels) of the spatial filters that are allowed.
+
+    They give no weight to unusable channels. With more than eight channels, which can spare a dimension, their
+    weights also sum to zero, so that the reference makes no difference.
+    """
+    basis = np.eye(len(usable))[usable]
+    return np.linalg.svd(np.ones((1, len(basis))))[2][1:] @ basis if len(basis) > 8 else basis
 
 
-def separate(covariances: NDArray, steps: int = 30) -> NDArray[np.float64]:
-    white = whitener(covariances.mean(axis=0))
-    whitened = (white @ covariances @ white.T).astype(np.float32)
-    n, size, _ = whitened.shape
-    scaled = whitened / np.trace(whitened, axis1=1, axis2=2)[:, None, None]
-    filters = np.linalg.eigh(scaled.reshape(-1, size).T @ scaled.reshape(-1, size))[1]
+def typical(covariances: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Return the mean of (n_trials, n_channels, n_channels), in which no trial counts for much more than most do."""
+    powers = np.trace(covariances, axis1=1, axis2=2) + 1e-30
+    return np.tensordot(np.minimum(1, 2 * np.median(powers) / powers) / len(powers), covariances, 1).astype(np.float64)
+
+
+def whitener(covariance: NDArray[np.floating], basis: NDArray[np.floating]) -> tuple[NDArray[np.float64], float]:
+    """Return filters (n_kept, n_channels) within `basis` that whiten a covariance, and a typical channel's power."""
+    power = float(np.median(np.diag(covariance)[basis.any(axis=0)])) + 1e-30
+    values, vectors = np.linalg.eigh(basis @ covariance @ basis.T)
+    return (vectors / np.sqrt(values.clip(0) + LOADING * power)).T[-MOST_SOURCES:] @ basis, power
+
+
+def separate(covariances: NDArray[np.floating], basis: NDArray[np.floating], steps: int) -> NDArray[np.float64]:
+    """Return spatial filters W (n_sources, n_channels) for (n_trials, n_channels, n_channels), at unit median power.
+
+    W minimises the mean over trials of sum(log diag(W C W')) - 2 log det W. That is Pham's joint diagonalisation,
+    which pyRiemann solves by sweeps over pairs. Quasi-Newton steps are far quicker, and allow a singular C.
+    """
+    white, power = whitener(typical(covariances), basis)
+    single = white.astype(np.float32)
+    whitened = single @ covariances @ single.T + LOADING * power * single @ single.T
+    count, size, _ = whitened.shape
+    scaled = (whitened / np.trace(whitened, axis1=1, axis2=2)[:, None, None]).reshape(-1, size)
+    filters = np.linalg.eigh(scaled.T @ scaled)[1]
     for _ in range(steps):
-        half = (whitened.reshape(-1, size) @ filters).reshape(n, size, size)
-        powers = np.einsum("tck,ck->tk", half, filters) + FLOOR
-        gradient = np.einsum("tck,tk->kc", half, 1 / powers) @ filters / n
-        curvature = (1 / powers).T @ powers / n + 0.01
+        half = (whitened.reshape(-1, size) @ filters).reshape(count, size, size)
+        powers = np.einsum("tck,ck->tk", half, filters).clip(1e-6)
+        gradient = np.einsum("tck,tk->kc", half, 1 / powers) @ filters / count
+        curvature = (1 / powers).T @ powers / count + 0.01
         step = (gradient * curvature.T - gradient.T) / (curvature * curvature.T - 1)
         np.fill_diagonal(step, 0)
-        filters = filters - filters @ step.T / max(1, np.linalg.norm(step, 2) * 2)
+        filters = filters - filters @ step.T / max(1, 2 * _largest_singular_value(step))
         filters /= np.linalg.norm(filters, axis=0)
-    return filters.T @ white
+    usual = np.median(np.einsum("tck,ck->tk", whitened @ filters, filters), axis=0).clip(1e-6)
+    return (filters / np.sqrt(usual)).T @ white
 
 
-def fit_rhythms(covariances: NDArray, rows: NDArray) -> tuple[Rhythm, ...]:
-    labels = np.unique(rows, return_inverse=True)[1]
-    members = np.eye(labels.max() + 1)[labels]
-    best = []
-    for start in range(0, max(covariances.shape[1] - 1, 1)):
-        rhythm = Rhythm(start, start + 2, separate(covariances[:, start : start + 2].sum(axis=1), 12))
-        features = rhythm.features(covariances)
-        explained = (members @ (members.T @ features / members.sum(axis=0)[:, None])).var(axis=0) / features.var(axis=0)
-        kept = np.argsort(-explained)[:9]
-        best.append((explained[kept].sum(), Rhythm(start, start + 2, rhythm.filters[kept])))
-    return (max(best, key=lambda pair: pair[0])[1],)
+def _largest_singular_value(matrix: NDArray[np.floating]) -> float:
+    """A close upper bound, the Schatten 8-norm, for the price of two products."""
+    square = matrix.T @ matrix
+    return float(np.linalg.norm(square @ square)) ** 0.25

@@ -1,0 +1,117 @@
+"""The one chain from band covariances to a score for every concept. It needs numpy alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .similarity import unit
+
+POWER_FLOOR = 1e-3  # of a filter's usual power, so that a dead epoch still has a logarithm
+OUTLIER_SHARE, OUTLIER_VARIANCE = 0.01, 400
+SHARED_NOISE = 0.05  # drift that imagining again does not average away
+
+
+@dataclass(frozen=True, eq=False)
+class Rhythm:
+    """Spatial filters (n_filters, n_channels) for the sum of the bands `start` to `stop`.
+
+    Its features are each filter's log power. With a `loading` (n_filters, n_filters) they are the tangent vector of
+    the filtered covariance plus that loading.
+    """
+
+    start: int
+    stop: int
+    filters: NDArray[np.floating]
+    loading: NDArray[np.floating] | None = None
+
+    def features(self, covariances: NDArray[np.floating], alignment: NDArray | None = None) -> NDArray[np.float64]:
+        """Return (n_trials, n_features) from (n_trials, n_bands, n_channels, n_channels)."""
+        filters = self.filters if alignment is None else self.filters @ alignment
+        half = filters @ covariances[:, self.start : self.stop].sum(axis=1, dtype=np.float64)
+        if self.loading is None:
+            return np.log(np.vecdot(half, filters).clip(0) + POWER_FLOOR)
+        values, vectors = np.linalg.eigh(half @ filters.T + self.loading)
+        logarithm = vectors * np.log(values.clip(1e-12))[:, None] @ vectors.mT
+        rows, columns = np.triu_indices(len(filters))
+        return logarithm[:, rows, columns] * np.where(rows == columns, 1, np.sqrt(2))
+
+
+def features_of(
+    rhythms: tuple[Rhythm, ...], covariances: NDArray[np.floating], alignment: NDArray | None = None
+) -> NDArray[np.float64]:
+    return np.hstack([rhythm.features(covariances, alignment) for rhythm in rhythms])
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """The map from features to a CLS vector: frozen `weights` (n_features + 1, width), the last row an offset.
+
+    A LoRA adapter adds `down` (n_features + 1, rank) times `up` (rank, width).
+    """
+
+    weights: NDArray[np.floating]
+    down: NDArray[np.floating] | None = None
+    up: NDArray[np.floating] | None = None
+
+    @cached_property
+    def merged(self) -> NDArray[np.floating]:
+        return self.weights if self.down is None or self.up is None else self.weights + self.down @ self.up
+
+    def vectors(self, features: NDArray[np.floating]) -> NDArray[np.floating]:
+        return features @ self.merged[:-1] + self.merged[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """`(vector - origin) @ readout` has unit noise about a concept's `means`, which are known to within `variances`.
+
+    Both are (n_concepts, n_axes). A vector far from every concept is put down to an artefact, which favours none.
+    """
+
+    origin: NDArray[np.floating]
+    readout: NDArray[np.floating]
+    means: NDArray[np.floating]
+    variances: NDArray[np.floating]
+
+    def scores(self, vectors: NDArray[np.floating], repeats: int = 1) -> NDArray[np.float64]:
+        """Return log likelihoods (n_vectors, n_concepts), each vector being the mean of `repeats` epochs."""
+        points = (vectors - self.origin) @ self.readout
+        precisions = 1 / (self.variances + SHARED_NOISE + (1 - SHARED_NOISE) / repeats)
+        weighted = self.means * precisions
+        distances = points**2 @ precisions.T - 2 * points @ weighted.T + np.vecdot(self.means, weighted)
+        usual = 0.5 * (np.log(precisions).sum(axis=1) - distances)
+        outlier = np.log(OUTLIER_SHARE) - 0.5 * (
+            points.shape[1] * np.log(OUTLIER_VARIANCE) + distances / OUTLIER_VARIANCE
+        )
+        return np.logaddexp(usual, outlier)
+
+
+@dataclass(frozen=True, eq=False)
+class Cosine:
+    """The plain recipe's ranking, by the cosine with `directions` (n_concepts, width). It knows the rows `seen`."""
+
+    directions: NDArray[np.floating]
+    seen: NDArray[np.intp]
+
+    def scores(self, vectors: NDArray[np.floating], repeats: int = 1) -> NDArray[np.float64]:
+        return (unit(vectors).astype(self.directions.dtype) @ self.directions.T).astype(np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    rhythms: tuple[Rhythm, ...]
+    ridge: Ridge
+    reader: Likelihood | Cosine
+
+    def vectors(self, covariances: NDArray[np.floating], alignment: NDArray | None = None) -> NDArray[np.floating]:
+        """Return CLS vectors (n_trials, width) from (n_trials, n_bands, n_channels, n_channels)."""
+        return self.ridge.vectors(features_of(self.rhythms, covariances, alignment))
+
+    @staticmethod
+    def from_tree(tree: dict[str, Any]) -> "Chain":
+        reader = Likelihood if "readout" in tree["reader"] else Cosine
+        rhythms = tuple(Rhythm(**rhythm) for rhythm in tree["rhythms"])
+        return Chain(rhythms, Ridge(**tree["ridge"]), reader(**tree["reader"]))

@@ -1,0 +1,102 @@
+"""The decoder as scikit-learn estimators, for MNE epochs in a notebook."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ..base.errors import InputError
+from .chain import features_of
+from .covariance import band_covariances
+from .data import ConceptSpace, Trials
+from .fit import fit
+from .model import Decoding
+from .settings import DecoderSettings
+
+
+class BandCovariances(TransformerMixin, BaseEstimator):
+    """Turn epochs into covariances (n_trials, n_bands, n_channels, n_channels).
+
+    Give MNE epochs, whose good EEG channels are read from first sample to last, or microvolts
+    (n_trials, n_channels, n_times) with their `rate_hz`.
+    """
+
+    def __init__(self, settings: DecoderSettings | None = None, rate_hz: float | None = None) -> None:
+        self.settings = settings
+        self.rate_hz = rate_hz
+
+    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.float32]:
+        if isinstance(X, list) and hasattr(X[0], "info"):  # what scikit-learn's splitters make of MNE epochs
+            return np.concatenate([self.transform(epochs) for epochs in X])
+        if info := getattr(X, "info", None):
+            samples_uv, rate_hz = X.copy().load_data().pick("eeg", exclude="bads").get_data(units="uV"), info["sfreq"]  # pyright: ignore[reportAttributeAccessIssue]
+        else:
+            samples_uv, rate_hz = np.asarray(X), self.rate_hz
+        if rate_hz is None or samples_uv.ndim != 3:
+            raise InputError("Give MNE epochs, or set rate_hz and give an array (n_trials, n_channels, n_times).")
+        return np.array([band_covariances(epoch, rate_hz, self.settings or DecoderSettings()) for epoch in samples_uv])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
+    """Classify the output of `BandCovariances` among the labels fitted to. `transform` gives the learnt features.
+
+    With a `space` the labels are its concept ids, and `model_` also ranks the concepts that have no trials.
+    """
+
+    def __init__(self, space: ConceptSpace | None = None, settings: DecoderSettings | None = None) -> None:
+        self.space = space
+        self.settings = settings
+
+    def fit(self, X: NDArray[np.float32], y: ArrayLike, blocks: ArrayLike | None = None) -> Self:
+        """Fit to trials in the order recorded. `blocks` names each one's run, for the held-out score and confidence."""
+        self.classes_ = np.unique(y)
+        self._ids = tuple(map(str, self.classes_))
+        numbers = np.unique(np.zeros(len(X)) if blocks is None else blocks, return_inverse=True)[1]
+        trials = Trials(
+            channels=tuple(map(str, range(X.shape[-1]))),
+            covariances=X,
+            concepts=tuple(map(str, np.asarray(y))),
+            blocks=tuple(numbers.tolist()),
+            days=("",) * len(X),
+            dead=((),) * len(X),
+        )
+        space = self.space or ConceptSpace(self._ids, np.eye(len(self._ids)), np.eye(len(self._ids)))
+        self.model_ = fit(trials, space, self.settings or DecoderSettings())
+        self._rows = space.rows(self._ids)
+        return self
+
+    def transform(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return features_of(self.model_.chain.rhythms, X)
+
+    def vectors(self, X: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Return the decoded CLS vectors, (n_trials, width)."""
+        return np.array([decoding.vector for decoding in self._decode(X)])
+
+    def predict(self, X: NDArray[np.float32]) -> NDArray:
+        return self.classes_[[np.argmax(self._rows == decoding.order[0]) for decoding in self._decode(X)]]
+
+    def predict_proba(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+        """Return probabilities (n_trials, n_classes). They are flat where fitting found no signal."""
+        return np.array([decoding.probabilities[self._rows] for decoding in self._decode(X)])
+
+    def decision_function(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+        """Return scores (n_trials, n_classes), or for two classes the second's lead, (n_trials,)."""
+        vectors = self.vectors(X)
+        scores = self.model_.chain.reader.scores(vectors)[:, self._rows]
+        return scores[:, 1] - scores[:, 0] if len(self._rows) == 2 else scores
+
+    def _decode(self, X: NDArray[np.float32]) -> list[Decoding]:
+        check_is_fitted(self)
+        return [self.model_.decode(epoch[None], self._ids) for epoch in X]
