@@ -21,6 +21,8 @@ from .discovery import WAVE_S, listed
 from .source import SourceError
 
 CONNECT_S = 5.0
+FIRST_CONNECT_S = 20.0
+"""Later tries are repeated, but a failure of the first ends the command."""
 BACKLOG_S = 360
 BACKLOG_SAMPLES = 1_000_000
 """A player sends BACKLOG_S in a second, and liblsl drops what does not fit without a word."""
@@ -45,8 +47,8 @@ class Link:
         self._info = info
         self._inlet: pylsl.StreamInlet | None
         try:
-            self._inlet, self.description, self._offset_s = _inspect(info)
-            self._inlet.open_stream(CONNECT_S)
+            self._inlet, self.description, self._offset_s = _inspect(info, FIRST_CONNECT_S)
+            self._inlet.open_stream(FIRST_CONNECT_S)
         except (LostError, LslTimeoutError):
             raise _unanswered(info) from None
         self._heard_s = pylsl.local_clock()
@@ -109,7 +111,7 @@ class Link:
         return _same(info, self._info) or (same_host and info.name() == self._info.name() and not self._name_is_shared)
 
     def _take(self, info: StreamInfo) -> None:
-        inlet, description, offset_s = _inspect(info)
+        inlet, description, offset_s = _inspect(info, CONNECT_S)
         if not _same(info, self._info) and info.created_at() + offset_s < self._heard_s - WAVE_S:
             self._strangers.add(info.uid())
         elif _layout(description) != _layout(self.description):
@@ -140,11 +142,11 @@ def _unanswered(info: StreamInfo) -> InputError:
     )
 
 
-def _inspect(info: StreamInfo) -> tuple[pylsl.StreamInlet, StreamDescription, float]:
+def _inspect(info: StreamInfo, timeout_s: float) -> tuple[pylsl.StreamInlet, StreamDescription, float]:
     """Return an inlet that has not subscribed yet, the stream's description and its clock offset."""
     backlog_s = max(BACKLOG_S, round(BACKLOG_SAMPLES / max(info.nominal_srate(), 100)))
     inlet = pylsl.StreamInlet(info, max_buflen=backlog_s, recover=False)
-    return inlet, StreamDescription.from_xml(inlet.info(CONNECT_S).as_xml()), inlet.time_correction(CONNECT_S)
+    return inlet, StreamDescription.from_xml(inlet.info(timeout_s).as_xml()), inlet.time_correction(timeout_s)
 
 
 def _same(one: StreamInfo, other: StreamInfo) -> bool:

@@ -133,10 +133,10 @@ def _dead(samples: Samples, rate_hz: float) -> list[Problem | None]:
     stuck = _blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).sum(axis=1)
     inner = samples[:, 1:-1]
     at_limit = same[:, 1:] & same[:, :-1] & ((inner == high[:, None]) | (inner == low[:, None]))
-    clipped = np.count_nonzero(at_limit, axis=1) > CLIPPED_SHARE * samples.shape[1]
+    clipped = [np.count_nonzero(row) > CLIPPED_SHARE * samples.shape[1] for row in at_limit]
     problems: list[Problem | None] = []
-    for row in range(len(samples)):
-        if high[row] <= low[row] + FLAT_UV:
+    for row, is_flat in enumerate(high <= low + FLAT_UV):
+        if is_flat:
             constant = high[row] == low[row] != 0
             problems.append("railed" if abs(high[row]) >= RAIL_UV else "frozen" if constant else "flat")
         else:

@@ -45,6 +45,8 @@ def check(
         lasts_s = seconds or (JSON_SECONDS if as_json else math.inf)
         for report in watch(source, settings.channels, amplifier.mains_hz, lasts_s):
             live.update(_picture(report), refresh=True)
+    if not console.is_terminal:
+        console.line()
     if report is not None and report["problem"]:
         raise InputError(report["problem"])
     if as_json:

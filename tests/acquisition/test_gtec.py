@@ -10,7 +10,6 @@ import numpy as np
 import pylsl
 import pytest
 
-from dreamwalking.acquisition import gtec_source
 from dreamwalking.acquisition.gtec_module import find_pygds
 from dreamwalking.acquisition.settings import AmplifierSettings
 from dreamwalking.acquisition.source import SourceError, open_source
@@ -58,8 +57,7 @@ def test_what_a_switched_off_nautilus_repeats_is_not_taken_for_eeg(tmp_path):
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("hangs", "has hung"), ("times-out", "No data after 10 s")])
-def test_a_driver_that_hangs_or_fails_is_reported_and_reopened(tmp_path, monkeypatch, fault, cause):
-    monkeypatch.setattr(gtec_source, "HANG_S", 1.0)
+def test_a_driver_that_hangs_or_fails_is_reported_and_reopened(tmp_path, fault, cause):
     with closing(open_source(install(tmp_path, "UB-1", faults=[fault]))) as source:
         samples, _, said = take(source, 7)
     assert np.array_equal(samples[:, 0], [*range(80), *range(32)])
