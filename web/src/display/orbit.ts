@@ -10,10 +10,10 @@ const ARROWS: Record<string, [number, number]> = {
   ArrowDown: [0, KEY_TURN / 3],
 };
 /** The camera aims below the cloud, to leave room for the words. */
-const AIM_BELOW_M = 0.22;
+const AIM_BELOW_M = 0.2;
 
 export class Orbit {
-  private readonly eye = new Spherical(3.7, 1.5, 0);
+  private readonly eye = new Spherical(3.6, 1.5, 0);
 
   constructor(
     private readonly camera: PerspectiveCamera,

@@ -9,6 +9,7 @@ import { drawOverlay } from "./overlay";
 import type { Snapshot } from "./snapshot";
 
 const FIELD_OF_VIEW = 44;
+const CLOUD_HEIGHT_M = 0.9;
 
 export class Stage {
   readonly renderer = createRenderer();
@@ -36,6 +37,7 @@ export class Stage {
     const aspect = innerWidth / innerHeight;
     Object.assign(this.camera, { fov: FIELD_OF_VIEW, aspect, zoom: Math.min(1, aspect) });
     this.camera.updateProjectionMatrix();
+    this.world.centre.y = CLOUD_HEIGHT_M;
     this.orbit.aim();
     this.renderer.setDrawingBufferSize(innerWidth, innerHeight, Math.min(devicePixelRatio, 2));
   }

@@ -9,11 +9,13 @@ export class Controls {
   private readonly word = byId<HTMLInputElement>("word");
   private readonly typing = byId("typing");
   private trial: number | null = null;
+  /** In the demo: what was chosen for this trial. The visitor may since have chosen for the next. */
+  private imagined: string | null = null;
 
   constructor(private readonly participant: Participant) {
     byId("press").onclick = () => participant.press();
     byId("undo").onclick = () => participant.undo();
-    byId("answer").onclick = () => participant.type((participant.state && chosenName(participant.state)) ?? "");
+    byId("answer").onclick = () => participant.type(this.imagined ?? "");
     byId("speak").onpointerdown = () => participant.speak(true);
     byId("main").onclick = ({ target }) => {
       if (target instanceof HTMLButtonElement) participant.rate(Number(target.value));
@@ -38,8 +40,12 @@ export class Controls {
   show(): void {
     const { state, speaking } = this.participant;
     const words = wordsFor(state);
-    const answer = state?.can_type ? chosenName(state) : null;
-    label("answer", answer && words.answer(answer));
+    if (state && state.trial !== this.trial) {
+      this.trial = state.trial;
+      this.imagined = chosenName(state);
+      this.word.value = "";
+    }
+    label("answer", state?.can_type && this.imagined ? words.answer(this.imagined) : null);
     label("press", state && actionName(state), words.space).classList.toggle("primary", !state?.can_type);
     label("speak", state?.can_speak ? words[speaking ? "speaking" : "speak"] : null, "Enter").ariaPressed =
       `${speaking}`;
@@ -49,10 +55,6 @@ export class Controls {
     const appears = this.typing.hidden && state?.can_type;
     this.typing.hidden = !state?.can_type;
     this.word.placeholder = this.word.ariaLabel = words.typeWord;
-    if (state && state.trial !== this.trial) {
-      this.trial = state.trial;
-      this.word.value = "";
-    }
     if (appears) this.focusWord();
   }
 

@@ -7,7 +7,7 @@ import { letter, type Sheet } from "./lettering";
 import shader from "./panel.glsl";
 
 /** The panels stay put until the viewer is this far round, in radians, so that they do not swim. */
-const SLACK = 0.45;
+const SLACK = 0.17;
 
 class Panel {
   readonly mesh: Mesh;
@@ -37,7 +37,7 @@ export class Panels {
   private readonly fade = new Vector2(1, 0);
   private readonly middle = new Panel(1024, 800, 1.6, this.fade);
   private readonly low = new Panel(1200, 420, 1.35, this.fade);
-  private readonly card = new Panel(520, 960, 0.68, this.fade);
+  private readonly card = new Panel(520, 960, 0.64, this.fade);
   private readonly mark = new Panel(600, 110, 0.36, this.fade);
   /** Belongs in the world. */
   readonly standing = new Group().add(this.middle.mesh, this.low.mesh, this.card.mesh);
@@ -47,8 +47,8 @@ export class Panels {
   constructor() {
     this.low.mesh.position.set(0, -0.7, 0.75);
     this.low.mesh.rotation.x = -0.5;
-    this.card.mesh.position.set(1.12, 0, 0.6);
-    this.card.mesh.rotation.y = -0.6;
+    this.card.mesh.position.set(1.08, 0, 0.35);
+    this.card.mesh.rotation.y = -0.55;
     this.mark.mesh.position.set(0, 0.56, -1.2);
     this.mark.mesh.rotation.x = 0.43;
   }

@@ -9,6 +9,8 @@ import { Blackout } from "./blackout";
 import { Microphone } from "./microphone";
 import { tone } from "./sound";
 
+const RESEND_MS = 300;
+
 export class Participant implements Listener, Local {
   readonly connection = new Connection(this);
   readonly microphone = new Microphone(this.connection);
@@ -23,8 +25,10 @@ export class Participant implements Listener, Local {
     began: (step, time_s) => this.send({ type: "press", step, time_s }),
     ended: (taken) => {
       tone();
-      const explained = taken || this.snapshot.state?.notice;
-      this.tell(this.notice ?? (explained ? null : wordsFor(this.snapshot.state).notTaken));
+      // Should the server take the press after all, its trial would have light in it.
+      if (!taken) this.send({ type: "interrupt" });
+      const { state } = this.snapshot;
+      this.tell(taken || state?.notice ? null : wordsFor(state).notTaken);
     },
   });
 
@@ -43,10 +47,12 @@ export class Participant implements Listener, Local {
     const before = this.snapshot.state;
     this.snapshot.message(message);
     if (message.type === "welcome") {
-      this.shownStep = -1;
+      this.showAgain();
     } else if (message.type === "refusal") {
-      this.notice = message.reason;
+      console.warn(message.reason);
       this.blackout.refuse();
+      // A `shown` is refused while the clock is measured afresh, and the session would wait for it for ever.
+      setTimeout(() => this.showAgain(), RESEND_MS);
     } else if (message.type === "state") {
       if (message.step !== before?.step) this.beginStep(message);
       if (!message.can_speak || message.trial !== before?.trial) this.speak(false);
@@ -134,6 +140,10 @@ export class Participant implements Listener, Local {
     this.speak(false);
     this.send({ type: "interrupt" });
     this.blackout.stop();
+  }
+
+  private showAgain(): void {
+    this.shownStep = -1;
   }
 
   private beginStep({ phase }: State): void {

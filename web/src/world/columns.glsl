@@ -28,7 +28,7 @@ void main() {
   vec3 n = normalize(facing);
   float weathering = 0.6 * noise(inStone * vec3(4.0, 1.7, 4.0)) + 0.4 * noise(inStone * 23.0);
   vec3 stone = vec3(0.5, 0.47, 0.44) * (0.35 + 0.9 * weathering);
-  vec3 starlight = vec3(0.008, 0.012, 0.026) + vec3(0.03, 0.046, 0.095) * max(dot(n, vec3(-0.7, 0.6, 0.38)), 0.0);
-  gl_FragColor = vec4(display(stone * (starlight + 0.8 * lighting(place, n)) + 0.15 * HAZE), 1.0);
+  vec3 starlight = vec3(0.005, 0.008, 0.02) + vec3(0.04, 0.06, 0.125) * max(dot(n, vec3(-0.7, 0.6, 0.38)), 0.0);
+  gl_FragColor = vec4(display(stone * (starlight + 0.7 * lighting(place, n)) + 0.15 * HAZE), 1.0);
 }
 #endif

@@ -15,16 +15,16 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import shader from "./columns.glsl";
 import { approach, material } from "./shading";
 
-const RING_M = 5.4;
+const RING_M = 6.6;
 const RADIUS_M = 0.27;
 const DRUM_M = 0.52;
 const PLINTH_M = 0.2;
 const FLUTES = 16;
 const COLUMNS = [
-  { heading: -0.88, drums: 6, unfallen: 2 },
-  { heading: -0.44, drums: 7, unfallen: 4 },
-  { heading: 0.44, drums: 6, unfallen: 3 },
-  { heading: 0.88, drums: 7, unfallen: 4 },
+  { heading: -0.8, drums: 6, unfallen: 2 },
+  { heading: -0.5, drums: 5, unfallen: 3 },
+  { heading: 0.5, drums: 6, unfallen: 4 },
+  { heading: 0.8, drums: 5, unfallen: 2 },
 ];
 
 export class Columns {
@@ -86,6 +86,9 @@ function drum(level: number, joints: Fracture[]): BufferGeometry {
     points.setXYZ(i, x * radius, height, z * radius);
   }
   geometry.computeVertexNormals();
+  // The ends are fans of thin triangles, which their own normals would give away.
+  const normals = geometry.getAttribute("normal");
+  for (let i = 2 * (4 * FLUTES + 1); i < normals.count; i++) normals.setXYZ(i, 0, Math.sign(normals.getY(i)), 0);
   return geometry;
 }
 

@@ -38,7 +38,7 @@ vec3 above(vec3 world) {
 vec3 lighting(vec3 place, vec3 facing) {
   vec3 toLamp = lamp - place;
   vec3 toCloud = centre - place;
-  return LAMP_COLOUR * 5.0 * max(dot(facing, normalize(toLamp)), 0.0) / (1.5 + dot(toLamp, toLamp))
+  return LAMP_COLOUR * 2.2 * max(dot(facing, normalize(toLamp)), 0.0) / (1.0 + pow(length(toLamp), 2.6))
     + glow * 5.0 * max(dot(facing, normalize(toCloud)), 0.0) / (1.0 + dot(toCloud, toCloud));
 }
 

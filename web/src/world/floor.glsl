@@ -17,14 +17,14 @@ void main() {
   vec3 toEye = normalize(cameraPosition - place);
   float radius = length(place.xz);
   float grain = 0.75 + 0.5 * noise(place * 2.3 + 40.0);
-  float inlay = line(radius - 1.0, 0.006) + 0.5 * line(radius - 1.06, 0.003) + 0.6 * line(radius - 4.3, 0.012);
+  float inlay = line(radius - 1.0, 0.006) + 0.5 * line(radius - 1.06, 0.003) + 0.6 * line(radius - 5.6, 0.012);
 
   vec3 light = lighting(place, vec3(0.0, 1.0, 0.0));
-  vec3 colour = (vec3(0.0007, 0.001, 0.0022) + 0.016 * light) * grain + inlay * (vec3(0.012, 0.018, 0.036) + 0.2 * light);
+  vec3 colour = (vec3(0.0007, 0.0012, 0.0032) + vec3(0.005, 0.008, 0.018) * light) * grain + inlay * (vec3(0.012, 0.018, 0.036) + vec3(0.06, 0.1, 0.18) * light);
   float gleam = max(dot(reflect(-toEye, vec3(0.0, 1.0, 0.0)), normalize(lamp - place)), 0.0);
-  colour += LAMP_COLOUR * 0.03 * pow(gleam, 160.0) * grain;
+  colour += LAMP_COLOUR * 0.014 * pow(gleam, 260.0) * grain;
 
-  float cover = mix(0.74, 0.0, pow(1.0 - abs(toEye.y), 7.0));
+  float cover = mix(0.8, 0.0, pow(1.0 - abs(toEye.y), 9.0));
   gl_FragColor = vec4((display(colour) + dither(gl_FragCoord.xy)) * cover, cover);
 }
 #endif

@@ -5,9 +5,9 @@ varying vec3 nebula;
 void main() {
   direction = normalize(position);
   vec3 d = above(direction);
-  float band = exp(-9.0 * pow(abs(dot(d, normalize(vec3(0.55, 0.8, 0.3)))), 2.0));
+  float band = exp(-9.0 * pow(abs(dot(d, normalize(vec3(0.35, 0.9, 0.26)))), 2.0));
   float wisps = 0.6 * noise(d * 4.0 + 9.0) + 0.4 * noise(d * 9.0 + 20.0);
-  nebula = band * wisps * wisps * mix(vec3(0.004, 0.012, 0.03), vec3(0.02, 0.008, 0.034), noise(d * 2.5 + 5.0));
+  nebula = band * wisps * wisps * mix(vec3(0.003, 0.012, 0.032), vec3(0.018, 0.006, 0.034), noise(d * 2.5 + 5.0));
   gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
 }
 #else

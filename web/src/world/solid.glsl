@@ -35,9 +35,9 @@ void main() {
   vec3 colour = albedo * light + gloss + vec3(0.07, 0.13, 0.28) * rim;
   colour += LAMP_COLOUR * 0.25 * pow(max(dot(n, normalize(normalize(lamp - place) + v)), 0.0), 60.0);
 
-  // What was given must not pass for what was decoded: it is paler, and ruled in amber.
+  // What was given must not pass for what was decoded: it is dimmer, and ruled in amber.
   float ruled = smoothstep(0.7, 1.0, sin(local.y * 70.0));
-  vec3 given = 0.6 * mix(colour, vec3(dot(colour, vec3(0.33))), 0.5) + vec3(1.0, 0.5, 0.08) * (0.16 * ruled + 0.5 * rim);
+  vec3 given = 0.55 * colour + vec3(1.0, 0.5, 0.08) * (0.16 * ruled + 0.5 * rim);
   colour = mix(colour, given, look.y) + vec3(0.5, 0.75, 1.0) * (1.0 - smoothstep(0.0, 0.05, closed));
   gl_FragColor = vec4(display(colour), 1.0);
 }

@@ -14,7 +14,7 @@ const DAWN_S = 0.7;
 export class World {
   readonly root = new Group();
   /** The middle of the cloud. */
-  readonly centre = shared.centre.value.set(0, 1.15, 0);
+  readonly centre = shared.centre.value;
   private readonly columns = new Columns();
   private readonly cloud = new Cloud();
   private readonly solid = new Solid();
@@ -50,8 +50,8 @@ export class World {
   advance(elapsed_s: number, heightPixels: number): void {
     const view = shared.view.value;
     view.set((view.x + elapsed_s) % WRAP_S, approach(view.y, 1, elapsed_s, DAWN_S), heightPixels);
-    const heading = 0.95 * Math.sin(0.07 * view.x - 0.55);
-    shared.lamp.value.set(4 * Math.sin(heading), 2.5 + 0.3 * Math.sin(0.11 * view.x), -4 * Math.cos(heading));
+    const heading = 0.85 * Math.sin(0.06 * view.x - 0.9);
+    shared.lamp.value.set(5.2 * Math.sin(heading), 2.3 + 0.3 * Math.sin(0.11 * view.x), -5.2 * Math.cos(heading));
     this.root.visible = true;
     this.columns.advance(elapsed_s, this.guessing);
     this.solid.advance(elapsed_s);

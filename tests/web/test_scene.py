@@ -1,0 +1,188 @@
+"""The scene on a monitor, driven through the real server."""
+
+import pytest
+from playwright.sync_api import expect
+from pylsl import local_clock
+
+from dreamwalking.protocol.server import Refusal
+from dreamwalking.protocol.state import Candidates, Demo, Kind, Option, Progress, Verdict
+
+MARKUP = "<img src=x onerror=alert(1)><b>né"
+
+
+def test_space_turns_the_next_frame_black_for_the_whole_blackout_even_on_a_clock_weeks_old(script, view):
+    ready = script.state("ready", action="imagine", prompt="Imagine an object.")
+    scene = view(script.server.link("scene"), scripts=["probe.skip(1_400_000)"])
+    scene.shows(ready)
+    script.next("shown")
+
+    before_s = local_clock()
+    scene.page.keyboard.press("Space")
+    press = script.next("press")
+    assert before_s - press.stamp.uncertainty_s <= press.stamp.time_s <= local_clock() + press.stamp.uncertainty_s
+    scene.shows(script.state("imagine"))
+    frames, first = scene.page.evaluate("[probe.frames, probe.keyBeforeFrame]")
+    assert frames[first - 1]["draws"]
+    assert not frames[first]["draws"]
+    assert 1_400_000 < frames[first]["start_s"] <= press.message.time_s <= frames[first]["end_s"]
+
+    early = script.state("cloud", guess=script.guess(0, tomato=0.9), trial=0, action="imagine", can_type=True)
+    scene.page.keyboard.press("Space")
+    scene.skip(400)
+    assert scene.pixels().max() == 0
+    assert not any(frame["draws"] for frame in scene.page.evaluate("probe.frames")[first:])
+    assert (len(scene.sent("press")), scene.page.evaluate("probe.tones")) == (1, 0)
+    assert early not in [message["step"] for message in scene.sent("shown")]
+
+    scene.skip(200)
+    scene.shows(early)
+    assert scene.page.evaluate("probe.tones") == 1
+    assert scene.pixels().max() > 0
+
+
+def test_the_light_returns_when_a_press_is_refused_ignored_or_interrupted(script, view):
+    ready = script.state("ready", action="imagine")
+    scene = view(script.server.link("scene"))
+    scene.shows(ready)
+
+    def interrupted():
+        scene.shows(script.state("imagine"))
+        before = len(scene.sent("interrupt"))
+        scene.page.evaluate("dispatchEvent(new Event('blur'))")
+        assert len(scene.sent("interrupt")) > before
+        script.state("ready", action="imagine", notice="Try again.")
+
+    for setback, notice in [
+        (lambda: script.server.publish(Refusal(reason="No clock yet.")), "That press did not reach the session"),
+        (lambda: scene.skip(601), "That press did not reach the session"),
+        (interrupted, "Try again."),
+    ]:
+        presses = len(scene.sent("press"))
+        scene.page.keyboard.press("Space")
+        scene.until(f"probe.sent.filter(message => message.type === 'press').length > {presses}")
+        setback()
+        scene.until("probe.frames.at(-1).draws.length")
+        expect(scene.page.locator("#main")).to_contain_text(notice)
+
+
+def test_a_step_is_reported_again_after_a_sleep_so_that_the_session_does_not_wait_for_ever(script, view):
+    step = script.state("cue", cue="tomato", duration_s=1)
+    scene = view(script.server.link("scene"))
+    first = script.next("shown")
+    scene.skip(3)
+    scene.until(f"probe.pongs > {scene.page.evaluate('probe.pongs')}")
+    script.server.publish(Refusal(reason="The `shown` cannot be timed."))
+    again = script.next("shown")
+    assert (first.message.step, again.message.step) == (step, step)
+    assert again.stamp.time_s <= local_clock() + again.stamp.uncertainty_s
+
+
+def test_calibration_shows_each_step_and_nothing_more(script, view):
+    scene = view(script.server.link("scene"))
+    page, main = scene.page, scene.page.locator("#main")
+
+    def show(phase, **fields):
+        step = script.state(phase, mode="calibration", progress=Progress(done=3, total=60), **fields)
+        scene.shows(step)
+        return step
+
+    step = show("instruction", prompt="Keep still.", action="continue")
+    expect(main).to_have_text("Keep still.3 of 60")
+    page.keyboard.press("Space")
+    assert script.next("press").message.step == step
+
+    show("rest-open", duration_s=30)
+    expect(page.locator("#mark")).to_have_text("SIMULATED")
+    rows, columns = scene.pixels(style="#mark { display: none }").any(axis=2).nonzero()
+    assert (rows.mean(), columns.mean()) == pytest.approx((160, 240), abs=2)
+    assert max(rows.max() - rows.min(), columns.max() - columns.min()) < 20
+
+    show("rest-closed", duration_s=30, prompt="Eyes closed.")
+    assert page.evaluate("probe.tones") == 0
+    script.pictures("tomato", "broccoli")
+    show("preview", duration_s=3, cue="tomato", pictures=("tomato", "broccoli"))
+    assert page.evaluate("probe.tones") == 1
+    expect(main.locator("img")).to_have_count(2)
+    show("cue", duration_s=1, cue="tomato")
+    expect(main).to_have_text("tomato")
+    expect(main.locator("img")).to_have_count(0)
+    show("gap", duration_s=2)
+    assert page.locator("#overlay").inner_text().strip() == "SIMULATED"
+
+    show("imagine")
+    assert scene.pixels().max() == 0
+    show("rating", trial=7, prompt="How vivid?")
+    assert page.evaluate("probe.tones") == 2
+    page.keyboard.press("4")
+    main.get_by_role("button", name="2").click()
+    ratings = [script.next("rate").message for _ in range(2)]
+    assert [(rating.trial, rating.vividness) for rating in ratings] == [(7, 4), (7, 2)]
+
+
+def test_a_word_is_typed_judged_and_undone_and_a_reload_picks_up_where_it_was(script, view):
+    guess = script.guess(3, tomato=0.6, broccoli=0.3)
+    guess = guess.model_copy(update={"kind": Kind(name="a vegetable", probability=0.999), "repeats": 2})
+    candidates = Candidates(count=4, chance=0.25, names=("tomato", "broccoli", "dog", MARKUP))
+    usual = {"trial": 3, "guess": guess, "candidates": candidates, "action": "imagine"}
+    script.pictures("tomato")
+    script.state("cloud", can_type=True, **usual)
+    scene = view(script.server.link("scene"))
+    page = scene.page
+    page.reload()
+    assert "token" not in page.url
+    expect(page.locator("#card img")).to_be_visible()
+    for line in ["tomatoConfidence60%", "a vegetable>99%", "broccoli30%", "2 imaginings", "among 425%", MARKUP]:
+        expect(page.locator("#card")).to_contain_text(line)
+
+    expect(page.get_by_label("Type the word")).to_be_focused()
+    page.keyboard.type("a bell pepper\n")
+    word = script.next("word").message
+    assert (word.trial, word.text) == (3, "a bell pepper")
+    assert not scene.sent("press")
+
+    headings = {"solid": "Confirmed", "dissolve": "Not a match", "given": "Given, not decoded", "unknown": "Unknown"}
+    for outcome, heading in headings.items():
+        verdict = Verdict(trial=3, outcome=outcome, heard=MARKUP, sense="a mild pepper", picture=None)
+        script.state("verdict", verdict=verdict, undoable=3, **usual)
+        expect(page.locator("#main")).to_contain_text(heading)
+        expect(page.locator("#main")).to_contain_text(f"“{MARKUP}”a mild pepper")
+    page.get_by_role("button", name="Undo the word").click()
+    correction = script.next("correct").message
+    assert (correction.trial, correction.text) == (3, None)
+
+
+def test_a_visitor_chooses_and_is_offered_the_word_that_was_imagined(script, view):
+    options = (Option(concept="n1", name="tomato"), Option(concept="n2", name="broccoli"))
+    script.state("ready", action="imagine", demo=Demo(options=options, chosen="n1", autoplay=False))
+    scene = view(script.server.link("scene"))
+    page = scene.page
+    page.get_by_role("button", name="broccoli").click()
+    assert script.next("choose").message.concept == "n2"
+    page.keyboard.press("Space")
+    script.next("press")
+    scene.shows(script.state("imagine"))
+    scene.skip(601)
+
+    for chosen in ("n2", "n1"):
+        demo = Demo(options=options, chosen=chosen, autoplay=False)
+        scene.shows(script.state("cloud", trial=0, guess=script.guess(0, tomato=0.5), can_type=True, demo=demo))
+    page.get_by_role("button", name="Say “broccoli”").click()
+    assert script.next("word").message.text == "broccoli"
+    page.get_by_label("Run by itself").click()
+    assert script.next("choose").message.autoplay
+
+
+def test_a_stale_link_over_plain_http_says_what_is_wrong_and_can_pair(script, view):
+    script.state("ready", prompt="Imagine an object.", mode="replay", simulated=False)
+    page = view(f"http://laptop.test:{script.server.port}/#token=stale").page
+    expect(page.locator("#main")).to_contain_text("not from the running session")
+    expect(page.locator("#vr-advice")).to_contain_text(f"adb reverse tcp:{script.server.port}")
+
+    code = script.server.pairing_code()
+    page.get_by_label("pairing code").fill(f"{(int(code) + 1) % 10**6:06}")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("code")
+    page.keyboard.type(f"{code[:3]} {code[3:]}\n")
+    expect(page.locator("#main")).to_have_text("Imagine an object.")
+    expect(page.locator("#pairing")).to_be_hidden()
+    expect(page.locator("#mark")).to_have_text("REPLAY")
