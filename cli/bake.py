@@ -48,7 +48,9 @@ def bake(
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     failed = in_a_row = 0
     with Shapes(settings.mesh, home() / "meshes") as shapes:
-        for photo in track(photos, "Baking", console=console, disable=not console.is_terminal):
+        for done, photo in enumerate(track(photos, "Baking", console=console, disable=not console.is_terminal)):
+            if done and done % 50 == 0 and not console.is_terminal:
+                console.print(f"{done} of {len(photos)}")
             key, concept = opened.key(photo), opened.concept_of(photo)
             try:
                 shape = shapes.bake(key, partial(opened.picture, photo))

@@ -9,10 +9,13 @@ LONGEST_SIDE = 518  # what Hunyuan3D's encoder reads; the built-in back end need
 
 
 def shrunk(picture: Image.Image, side: int = LONGEST_SIDE) -> Image.Image:
-    """Return the picture as RGB or RGBA, no larger than `side`."""
-    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    picture.thumbnail((side, side), Image.Resampling.BILINEAR)
-    return picture
+    """Return a copy of the picture as RGB or RGBA, no larger than `side`."""
+    mode = "RGBA" if picture.has_transparency_data else "RGB"
+    zoom = min(1, side / max(picture.size))
+    size = max(1, round(picture.width * zoom)), max(1, round(picture.height * zoom))
+    return (picture if picture.mode == mode else picture.convert(mode)).resize(
+        size, Image.Resampling.BILINEAR, reducing_gap=1.5
+    )
 
 
 def is_cut_out(picture: Image.Image) -> bool:
@@ -37,7 +40,7 @@ def with_alpha(picture: Image.Image) -> Image.Image:
 
 def rough_cut_out(picture: Image.Image) -> Image.Image:
     """Like `cut_out`, but at once and with no model: of a photo it keeps the oval in the middle."""
-    picture = shrunk(picture, 128)
+    picture = shrunk(picture, 80)
     if not is_cut_out(picture) or picture.getbbox() is None:
         picture.putalpha(_oval(picture.size))
     return _cropped(picture)

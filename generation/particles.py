@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from scipy import sparse
 
 from .mesh import Mesh, unit
 
@@ -22,20 +24,24 @@ class Particles:
 
 def scatter(mesh: Mesh, count: int) -> Particles:
     """Spread `count` particles evenly by area. The same mesh always gives the same particles."""
-    random = np.random.default_rng(0)
     a, b, c = mesh.vertices.take(mesh.faces.T, axis=0)
     across = np.cross(b - a, c - a)
     area = np.sqrt(np.einsum("ij,ij->i", across, across)).cumsum(dtype=np.float64)
     # Even steps through the total area leave fewer clumps and gaps than independent draws.
     counts = np.diff(np.rint(area * (count / area[-1])), prepend=0).astype(np.intp)
-    corners = mesh.faces.take(random.permutation(np.repeat(np.arange(len(area)), counts)), axis=0)
+    order, weights = _draws(count)
+    corners = mesh.faces.take(np.repeat(np.arange(len(area)), counts).take(order), axis=0).astype(np.int32)
+    starts = np.arange(0, 3 * count + 1, 3, dtype=np.int32)
+    blend = sparse.csr_array((weights, corners.ravel(), starts), (count, len(mesh.vertices)))
+    colours = blend @ mesh.colours.astype(np.float32) + 0.5
+    return Particles((blend @ mesh.vertices).clip(-1, 1), unit(blend @ mesh.normals), colours.astype(np.uint8))
 
-    u, v = random.random((2, count), np.float32)
-    root = np.sqrt(u)
-    weights = np.stack([1 - root, root * (1 - v), root * v], axis=1)
-    values = np.hstack([mesh.vertices, mesh.normals, mesh.colours], dtype=np.float32)
-    mixed = np.einsum("nk,nkj->nj", weights, values.take(corners, axis=0))
-    return Particles(mixed[:, :3].clip(-1, 1), unit(mixed[:, 3:6]), np.rint(mixed[:, 6:]).astype(np.uint8))
+
+@lru_cache(maxsize=2)
+def _draws(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the particles' order (count,), and the weights of the three corners of each one's face (3 * count,)."""
+    random = np.random.default_rng(0)
+    return random.permutation(count), random.dirichlet((1, 1, 1), count).astype(np.float32).ravel()
 
 
 def share(probabilities: Sequence[float] | np.ndarray, total: int) -> list[int]:

@@ -1,6 +1,6 @@
 """Which back end makes the meshes, and how to reach it."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, HttpUrl, field_validator, model_validator
 
@@ -14,9 +14,9 @@ Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 class MeshSettings(Section):
     backend: Literal["built-in", "hunyuan3d-2.1", "hunyuan3d-2.0", "command"] = BUILT_IN
     """What makes the final mesh. Hunyuan3D is not licensed in the EU, the UK or South Korea, nor are its meshes."""
-    particles: Annotated[int, Field(ge=100, le=200_000)] = 30_000
+    particles: int = Field(default=30_000, ge=100, le=200_000)
     """Particles in a cloud."""
-    timeout_s: Annotated[float, Field(gt=0, le=86_400)] = 300
+    timeout_s: float = Field(default=300, gt=0, le=86_400)
     """How long Hunyuan3D or the command may take over one mesh."""
     url: str = "http://127.0.0.1:8081"
     """Hunyuan3D's api_server.py, or this end of an SSH tunnel to it."""

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 from PIL import Image
 
 from ..generation.cache import Shape
@@ -23,18 +24,23 @@ from .bench_mesh_render import dense, draw, sheet
 TILE = 128
 
 
-def report(name: str, seconds: list[float]) -> None:
+def processor_s() -> float:
+    """Return the processor time of this process and its workers, which other work on the machine changes less."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+
+def report(name: str, seconds: list[float], more: str = "") -> None:
     median, high, most = np.percentile(seconds, [50, 95, 100]) * 1000
-    print(f"{name:<44} median {median:6.1f} ms   95th percentile {high:6.1f} ms   most {most:6.1f} ms")
+    print(f"{name:<44} median {median:6.1f} ms   95th percentile {high:6.1f} ms   most {most:6.1f} ms{more}")
 
 
 def timed(name: str, photos: dict[str, Image.Image], work: Callable[[str, Image.Image], object]) -> None:
-    seconds = []
+    seconds, before = [], processor_s()
     for key, photo in photos.items():
         start = time.perf_counter()
         work(key, photo)
         seconds.append(time.perf_counter() - start)
-    report(name, seconds)
+    report(name, seconds, f"   mean processor time {1000 * (processor_s() - before) / len(photos):.1f} ms")
 
 
 def wait_for(shapes: Shapes, key: str, photo: Image.Image) -> None:

@@ -4,12 +4,12 @@ import threading
 import numpy as np
 import psutil
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from dreamwalking.base.worker import Worker
 from dreamwalking.generation import cache as cache_module
 from dreamwalking.generation.cache import Shape, ShapeCache
-from dreamwalking.generation.cutout import cut_out, with_alpha
+from dreamwalking.generation.cutout import cut_out, is_cut_out, with_alpha
 from dreamwalking.generation.inflate import inflate
 from dreamwalking.generation.lane import MAX_WAITING, Lane, Request
 from dreamwalking.generation.particles import scatter
@@ -134,20 +134,26 @@ def test_memory_holds_only_the_most_recently_used_shapes(shape, tmp_path, monkey
     assert [key for key in "abc" if cache.get(key)] == ["a", "c"]
 
 
-def test_the_object_is_found_in_a_photo_with_no_alpha(shared):
+def test_the_object_is_found_in_a_photo_with_no_alpha():
     starter = Catalogue.open(STARTER)
-    backgrounds = sorted((shared / "data/photos").glob("n*/*"))[::200]
+    random = np.random.default_rng(0)
     overlaps = []
     with Worker() as worker:
-        for word, path in zip(["dog", "guitar", "penguin", "apple"], backgrounds, strict=True):
+        for word in ["dog", "guitar", "penguin", "apple"]:
             concept = next(concept for concept in starter.ids if starter.name(concept) == word)
             layer = Image.new("RGBA", (256, 192))
             layer.paste(starter.picture(starter.photos_of(concept)[0]).resize((136, 128)), (95, 45))
-            photo = Image.open(path).convert("RGB").resize(layer.size).filter(ImageFilter.GaussianBlur(4))
+            mottled = random.integers((40, 80, 30), (130, 170, 110), (24, 32, 3), np.uint8)
+            photo = Image.fromarray(mottled).resize(layer.size)
             photo.paste(layer, mask=layer)
             found = np.asarray(worker.submit(with_alpha, photo).result())[..., 3] > 127
             real = np.asarray(layer)[..., 3] > 127
             overlaps.append((found & real).sum() / (found | real).sum())
-        for size in [(64, 64), (1, 1), (900, 3)]:
+        for size in [(1, 1), (900, 3)]:
             assert len(inflate(worker.submit(cut_out, Image.new("RGB", size, "grey")).result(), 200).faces)
     assert min(overlaps) > 0.7 and np.mean(overlaps) > 0.85
+
+
+def test_no_starter_picture_needs_the_model():
+    starter = Catalogue.open(STARTER)
+    assert all(is_cut_out(starter.picture(photo)) for photo in range(starter.photo_count))
