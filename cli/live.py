@@ -77,15 +77,14 @@ def run_live(
     from ..session.runtime.live_sitting import LiveSitting
     from ..session.runtime.results import Result
     from .printing import print_result, say, say_accuracy
-    from .room import END, introduce, sit
+    from .room import introduce, sit
 
     results: list[Result] = []
 
-    def on_trial(trial: "Trial") -> None:
+    def on_trial(trial: "Trial") -> bool:
         results.append(Result.logged(session.id, trial, session.manifest.simulated))
         print_result(results[-1], as_json)
-        if len(results) == trials:
-            room.inbox.put(END)
+        return len(results) != trials
 
     sitting = LiveSitting(session, models, room, on_trial)
     introduce(session, server, as_json)

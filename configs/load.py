@@ -53,7 +53,9 @@ def _describe(location: tuple[int | str, ...], kind: str, message: str) -> str:
     if kind != "extra_forbidden":
         return f"`{name}`: {message.removeprefix('Value error, ').rstrip('.')}."
     wanted = ".".join(part for part in location if isinstance(part, str))
-    nearest = difflib.get_close_matches(wanted, _keys(Settings), n=1, cutoff=0)
+    keys = _keys(Settings)
+    misplaced = [key for key in keys if key.rpartition(".")[2] == location[-1]]
+    nearest = difflib.get_close_matches(wanted, misplaced or keys, n=1, cutoff=0)
     return f"`{name}` is not a setting. The nearest is `{nearest[0]}`."
 
 

@@ -117,3 +117,12 @@ def virtual_participant(once, shared):
         return once(name, lambda out: subprocess.run([*tool, out, *map(str, options)], check=True))
 
     return make
+
+
+@pytest.fixture
+def lab(start, tmp_path):
+    from dreamwalking.tests.lab import Lab
+
+    lab = Lab(start, tmp_path)
+    yield lab
+    lab.close()

@@ -72,7 +72,7 @@ class Collection:
                 self.notes += recording.notes
                 screen = Screen(recording.channels, recording.rate_hz, self.channels, recording.left_out)
                 block = self._next_block()
-                for cued in cued_trials(recording, self.settings, vocabulary):
+                for cued in cued_trials(recording, self.settings, vocabulary, to_learn=True):
                     self._add(screen(cued.epoch), cued.concept, RECORDINGS, recording.rate_hz, block)
 
     def add_session(self, session: Session) -> None:

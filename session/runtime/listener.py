@@ -73,6 +73,7 @@ class Listener:
         self._inbox, self._gauges = inbox, gauges
         self._vocabulary = Vocabulary(catalogue, settings.speech.language)
         self._phrases = self._vocabulary.phrases()
+        self._vocabulary.resolve("thing")  # loads WordNet before the first word needs it
         self._ears, self._painter = Worker(), Worker()
         if settings.speech.enabled:
             self._then("speech", self._ears.submit(hear.warm_up, settings.speech, self._phrases))
@@ -108,7 +109,8 @@ class Listener:
             return
         sense = found
         if self._settings.truth.model and sense.concept:
-            job = (self._settings.truth, self._catalogue.encoder, sense.concept, name_of(sense.concept))
+            english = sense.word if self._settings.speech.language == "en" else name_of(sense.concept)
+            job = (self._settings.truth, self._catalogue.encoder, sense.concept, english)
             self._then("truth pictures", self._painter.submit(paint_target, *job), painted)
         else:
             painted(None)

@@ -25,6 +25,7 @@ from .learner import Learner
 from .listener import Listener, Microphone
 from .models import Models, space_of
 from .ports import Received
+from .recordings import UNCUED
 from .sitting import Room, Sitting
 from .status import ROWS
 
@@ -43,7 +44,8 @@ class _Recent:
 
 
 class LiveSitting(Sitting):
-    def __init__(self, session: Session, models: Models, room: Room, on_trial: Callable[[Trial], None]) -> None:
+    def __init__(self, session: Session, models: Models, room: Room, on_trial: Callable[[Trial], bool]) -> None:
+        """`on_trial` gets each trial once it is over, and answers whether to go on."""
         settings, catalogue = session.manifest.settings, models.catalogue
         lineage = models.calibration.lineage(settings, catalogue.identity)
         self._always_excluded = frozenset(models.get(lineage).excluded)
@@ -82,8 +84,9 @@ class LiveSitting(Sitting):
             if trial.pending or (trial is self.engine.trial and not trial.truth and self.engine.phase != "finished"):
                 break  # its word may be about to come
             self._reported += 1
-            if not trial.began.purpose.startswith("rest"):
-                self._on_trial(trial)
+            if not trial.began.purpose.startswith("rest") and not self._on_trial(trial):
+                self.dispatch(client.Control(action="end"))
+                break
 
     def measure(self, trial: Trial, screened: Screened) -> None:
         if screened.rejected:
@@ -105,7 +108,7 @@ class LiveSitting(Sitting):
 
     def on_marker(self, marker: Marker) -> None:
         cue = cue_of(marker.text, self.settings.events)
-        if marker.text == "imagine" or (cue and cue.task == "imagine"):
+        if marker.text == UNCUED or (cue and cue.task == "imagine"):
             concept = None
             with self.gauges.reporting("markers"):
                 concept = self._vocabulary.require(cue.label) if cue else None

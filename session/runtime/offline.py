@@ -26,7 +26,7 @@ def decode_recordings(
     model = models.get(lineage)
     vocabulary = Vocabulary(catalogue, settings.speech.language)
     candidates = candidates_of(choice, catalogue, vocabulary, model.anchors)
-    for result, screened, rate_hz in _trials(recordings, models, model, settings):
+    for result, screened, rate_hz in _trials(recordings, models, model, settings, to_learn=False):
         decision = None
         if not screened.rejected:
             current = models.get(without(lineage, screened.dead))
@@ -41,7 +41,7 @@ def learn_from_recordings(recordings: Iterable[Recording], models: Models, setti
         raise InputError("`adaptation.enabled` is false, so nothing would be learnt. Set it to true.")
     calibration, catalogue = models.calibration, models.catalogue
     model = models.get(calibration.lineage(settings, catalogue.identity))
-    usable = [trial for trial in _trials(recordings, models, model, settings) if not trial[1].rejected]
+    usable = [trial for trial in _trials(recordings, models, model, settings, to_learn=True) if not trial[1].rejected]
     for result, screened, rate_hz in usable:
         assert result.truth
         window_s, dead = settings.decoder.window_s, (*screened.dead, *model.excluded)
@@ -56,7 +56,7 @@ def learn_from_recordings(recordings: Iterable[Recording], models: Models, setti
 
 
 def _trials(
-    recordings: Iterable[Recording], models: Models, model: Model, settings: Settings
+    recordings: Iterable[Recording], models: Models, model: Model, settings: Settings, to_learn: bool
 ) -> Iterator[tuple[Result, Screened, float]]:
     """Yield each trial, undecided. Its `dead` holds every channel that has died so far in its recording."""
     vocabulary = Vocabulary(models.catalogue, settings.speech.language)
@@ -67,7 +67,7 @@ def _trials(
         optional = (*model.excluded, *settings.channels.exclude, *recording.left_out)
         screen = Screen(recording.channels, recording.rate_hz, model.channels, optional)
         dead: set[str] = set()
-        for number, cued in enumerate(cued_trials(recording, settings, vocabulary)):
+        for number, cued in enumerate(cued_trials(recording, settings, vocabulary, to_learn)):
             found = True
             screened = screen(cued.epoch, {*model.excluded, *dead})
             dead.update(() if screened.rejected else screened.dead)

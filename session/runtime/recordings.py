@@ -14,6 +14,9 @@ from ...retrieval.words import Vocabulary
 from ..engine.ledger import Trial
 from ..store.session import Session
 
+UNCUED = "imagine"
+"""The marker of a trial whose concept is not known."""
+
 
 @dataclass(frozen=True, eq=False)
 class Cued:
@@ -31,8 +34,8 @@ def recordings_at(paths: Sequence[Path], settings: Settings) -> Iterator[Recordi
             yield from (read_recording(file, settings.channels) for file in recording_files(path))
 
 
-def cued_trials(recording: Recording, settings: Settings, vocabulary: Vocabulary) -> list[Cued]:
-    """Return a recording's imagery trials."""
+def cued_trials(recording: Recording, settings: Settings, vocabulary: Vocabulary, to_learn: bool) -> list[Cued]:
+    """Return a recording's imagery trials. Only those to learn from need their concept to be in the catalogue."""
     window_s = window_of(settings.events, recording.path) or settings.decoder.window_s
     trials = []
     for event in recording.events:
@@ -40,7 +43,8 @@ def cued_trials(recording: Recording, settings: Settings, vocabulary: Vocabulary
             try:
                 concept = vocabulary.require(cue.label)
             except InputError as error:
-                raise InputError(f"{recording.path}, marker {event.name}: {error}") from None
+                if to_learn or not (sense := vocabulary.resolve(cue.label)) or not (concept := sense.concept):
+                    raise InputError(f"{recording.path}, marker {event.name}: {error}") from None
             epoch = recording.epoch(event.sample, window_s)
             trials.append(Cued(event, concept, replace(epoch, fault=event.fault or epoch.fault)))
     return trials
@@ -76,4 +80,6 @@ def marker_of(trial: Trial) -> str:
         purpose = "imagine" if trial.began.cue else "free"
     elif purpose == "free" and not trial.first_attempt:
         purpose = "retry" if trial.began.retry else "repeat"
-    return f"{purpose}/{trial.truth}" if trial.truth else purpose
+    if trial.truth:
+        return f"{purpose}/{trial.truth}"
+    return UNCUED if purpose == "free" else purpose

@@ -1,0 +1,87 @@
+import json
+
+from dreamwalking.protocol import client
+from dreamwalking.session.store.participant import Participant
+from dreamwalking.tests.lab import CONCEPT, WORDS, calibrate, freeze
+
+SHORT = """
+calibration.blocks = 5
+calibration.rest_open_s = 20
+calibration.rest_closed_s = 10
+"""
+
+
+def follow(lab, until, damage=None):
+    """Do as the scene says, until the state meets the condition."""
+    cue = None
+    while not until(state := lab.scene.until("state", lambda s: s.action or s.duration_s or until(s))):
+        cue = state.cue or cue
+        if state.duration_s:
+            lab.sit_through()
+        elif state.action == "continue":
+            lab.press()
+        else:
+            lab.imagine(cue, damage)
+    return state
+
+
+def test_a_calibration_survives_a_bad_trial_a_pause_and_a_crash(lab):
+    def done(count):
+        return lambda state: state.phase == "cue" and state.progress.done == count
+
+    lab.run("calibrate", "--anchors", ",".join(WORDS), toml=SHORT)
+    preview = follow(lab, lambda state: state.phase == "preview")
+    lab.scene.until("picture", lambda _: preview.pictures[0] in lab.scene.pictures)
+    follow(lab, done(2))
+    assert follow(lab, lambda state: state.notice, damage=freeze).progress.done == 2
+
+    state = follow(lab, done(5))
+    lab.operator.send(client.Control(action="pause"))
+    state = lab.scene.after(state, "paused")
+    lab.operator.send(client.Control(action="start"))
+    lab.scene.after(state, "cue")
+
+    follow(lab, done(9))
+    lab.process.kill()
+    lab.process.wait()
+    lab.run("calibrate", "--resume")
+    assert lab.scene["state"].progress.done == 9
+    follow(lab, lambda state: state.phase in ("fitting", "finished"))
+
+    (result,) = lab.finish()
+    assert (result["trials"], result["advice"], result["simulated"]) == (20, "ready", True)
+    assert result["chance"] == 0.25 < result["low"] <= result["accuracy"] <= result["high"]
+    trials = lab.session.ledger().trials
+    assert trials[1].measured.alpha_ratio > 2
+    cued = [trial.began for trial in trials if trial.began.cue]
+    assert min(began.onset.time_s - began.cue_onset.time_s for began in cued) >= 1 + 1.5
+
+    lab.run("calibrate", "--more", toml=SHORT.replace("blocks = 5", "blocks = 2"))
+    follow(lab, lambda state: state.phase in ("fitting", "finished"))
+    assert lab.finish()[0]["trials"] == 28
+    assert Participant("P01").calibration_numbers() == [1, 2]
+
+
+def test_a_returning_participant_rests_for_a_minute_once_a_day(lab):
+    first = calibrate().model
+    lab.run("live", "--candidates", "anchors")
+    assert follow(lab, lambda state: state.phase == "rest-open").duration_s == 60
+    follow(lab, lambda state: state.phase == "ready")
+    assert lab.imagine("apple").guess.hypotheses[0].concept == CONCEPT["apple"]
+    (result,) = lab.end()
+    aligned = lab.session.model(result["model"])
+    assert (aligned.day, aligned.anchors) == (lab.session.manifest.day, first.anchors)
+
+    lab.run("live")
+    assert (lab.scene["state"].phase, lab.session.manifest.model) == ("ready", aligned.identity)
+
+
+def test_the_demo_runs_by_itself_and_verifies(cli):
+    calibration, facts, *trials = map(
+        json.loads, cli("demo", "--headless", "--trials", 10, "--json").stdout.splitlines()
+    )
+    assert (calibration["advice"], calibration["simulated"]) == ("ready", True)
+    assert len(trials) == 10
+    assert sum(trial["ranking"][0] == trial["truth"] for trial in trials) >= 4  # chance would give one
+    assert all(trial["simulated"] for trial in trials)
+    assert "decisions are reproduced" in cli("replay", facts["session"], "--verify").stderr

@@ -1,0 +1,220 @@
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dreamwalking.configs.settings import Settings
+from dreamwalking.protocol.client import Control, Rate
+from dreamwalking.protocol.state import Guess, Hypothesis
+from dreamwalking.session.engine import events
+from dreamwalking.session.engine.engine import Engine
+from dreamwalking.session.engine.ledger import Ledger
+from dreamwalking.session.engine.plan import Anchor, Plan, calibration_agenda
+from dreamwalking.session.engine.view import view
+
+NOW = events.Moment(time_s=1_400_000.0, uncertainty_s=0.001, part=1, arrived_at=0)
+ANCHORS = [Anchor(concept=name, name=name, pictures=(f"{name}-1",)) for name in "abcd"]
+
+
+class Driver:
+    """Feeds an engine as the runtime would, and keeps the log."""
+
+    def __init__(self, mode, settings=None):
+        self.settings = settings or Settings().changed("calibration", blocks=3, blocks_between_breaks=2)
+        agenda = calibration_agenda(ANCHORS, self.settings.calibration, 0) if mode == "calibration" else ()
+        self.engine = Engine(Plan(mode=mode, agenda=agenda), self.settings)
+        self.log, self.parts = [], 0
+        self.open()
+
+    @property
+    def state(self):
+        return view(self.engine, simulated=True)
+
+    def send(self, event):
+        self.log += [event, *self.engine.handle(event)]
+        return self.state
+
+    def open(self):
+        self.parts += 1
+        return self.send(events.Opened(part=self.parts, at="", version=""))
+
+    def press(self):
+        return self.send(events.Pressed(step=self.engine.step, moment=NOW))
+
+    def measure(self, rejected=None, late=False):
+        number = self.engine.ledger.pending()[0].number
+        decision = guess = None
+        if not rejected and not self.engine.agenda:
+            decision = events.Decision(model="", mask=(), ranking=("a",), probabilities=(1,), confidence=1, chance=0.5)
+            hypotheses = (Hypothesis(concept="a", name="a", probability=1, picture="a-1"),)
+            guess = Guess(trial=number, hypotheses=hypotheses, confidence=1, coherence=1, kind=None, repeats=1)
+        details = {"rejected": rejected, "decision": decision, "guess": guess, "late": late}
+        return self.send(events.Measured(trial=number, start=0, stop=1, **details))
+
+    def say(self, concept):
+        details = {"heard": concept, "concept": concept, "sense": "", "picture": f"{concept}-1", "by": "scene"}
+        return self.send(events.Judged(trial=self.state.trial, similarity=0.0, matches=concept == "a", **details))
+
+    def advance(self, rejected=None):
+        """Do what a willing participant does next."""
+        engine = self.engine
+        if engine.ledger.pending():
+            return self.measure(rejected)
+        if engine.duration_s and engine.shown is None:
+            return self.send(events.Shown(step=engine.step, moment=NOW))
+        if engine.duration_s:
+            return self.send(events.Elapsed(step=engine.step))
+        if engine.phase == "rating":
+            return self.send(Rate(trial=self.state.trial, vividness=4))
+        if engine.phase == "fitting":
+            return self.send(events.Fitted(outcome=""))
+        if engine.phase == "cloud":
+            return self.say("b")
+        return self.press() if engine.action else self.send(Control(action="start"))
+
+    def advance_to(self, phase, scored=False):
+        while self.engine.phase != phase or (scored and self.engine.agenda[0].kind != "calibration"):
+            self.advance()
+        return self.state
+
+    def accepted(self):
+        return [t.began for t in self.engine.ledger.trials if t.accepted and t.began.purpose == "calibration"]
+
+
+def test_a_calibration_rests_previews_practises_and_then_holds_every_anchor_in_every_block():
+    driver = Driver("calibration")
+    driver.advance_to("finished")
+    purposes = [trial.began.purpose for trial in driver.engine.ledger.trials]
+    assert purposes == ["rest-open", "rest-closed", *["practice"] * 3, *["calibration"] * 12]
+    orders = [tuple(began.cue for began in driver.accepted() if began.block == block) for block in range(3)]
+    assert all(sorted(order) == list("abcd") for order in orders)
+    assert len(set(orders)) > 1
+    kinds = Counter(task.kind for task in driver.engine.plan.agenda)
+    assert (kinds["preview"], kinds["break"]) == (4, 1)
+
+
+def test_the_instruction_about_the_eyes_is_logged_once():
+    driver = Driver("calibration", Settings().changed("session", eyes="closed"))
+    driver.advance_to("finished")
+    said = [event.text for event in driver.log if isinstance(event, events.Instructed)]
+    assert [text for text in said if "While it is dark" in text] == [driver.engine.text("eyes-closed")]
+
+
+def test_the_cue_is_gone_for_a_jittered_gap_before_a_press_counts():
+    driver, gaps = Driver("calibration"), []
+    for _ in range(5):
+        assert driver.advance_to("cue").cue
+        state = driver.advance_to("gap")
+        assert (state.cue, state.action) == (None, None)
+        assert driver.press().phase == "gap"
+        assert driver.advance_to("ready").cue is None
+        gaps.append(state.duration_s)
+    assert min(gaps) >= 1.5
+    assert len(set(gaps)) == 5
+
+
+def test_a_rejected_trial_is_asked_again_at_the_end_of_its_block():
+    driver = Driver("calibration")
+    driver.advance_to("imagine", scored=True)
+    lost = driver.engine.trial.began.cue
+    assert driver.measure(rejected="frozen").notice
+    driver.advance_to("finished")
+    assert [began.cue for began in driver.accepted()][3] == lost
+    assert len(driver.accepted()) == 12
+
+
+def test_three_rejections_in_a_row_pause_the_calibration():
+    driver = Driver("calibration")
+    for _ in range(3):
+        driver.advance_to("imagine")
+        state = driver.measure(rejected="frozen")
+    assert state.phase == "paused"
+
+
+def test_a_rating_is_stored_with_its_trial():
+    driver = Driver("calibration", Settings().changed("calibration", vividness=True, blocks=2))
+    driver.advance_to("finished")
+    assert [trial.vividness for trial in driver.engine.ledger.trials if trial.began.cue] == [4] * 11
+
+
+def test_after_two_retries_the_object_is_given_and_only_the_first_attempt_is_scored():
+    driver, outcomes = Driver("live"), []
+    for _ in range(4):
+        driver.press()
+        driver.measure()
+        outcomes.append(driver.say("b").verdict.outcome)
+    assert outcomes == ["dissolve", "dissolve", "given", "dissolve"]
+    assert [trial.began.retry for trial in driver.engine.ledger.trials] == [0, 1, 2, 0]
+    assert driver.engine.ledger.hits() == [False, False]
+
+
+def test_a_rejected_repeat_returns_to_the_cloud_that_it_would_have_added_to():
+    driver = Driver("live")
+    driver.press()
+    driver.measure()
+    driver.press()
+    assert driver.measure(rejected="frozen").guess.trial == 0
+    assert driver.engine.ledger.answerable(0)
+    driver.press()
+    assert driver.engine.trial.began.builds_on == (0,)
+
+
+def test_a_late_result_is_logged_but_not_shown():
+    driver = Driver("live")
+    driver.send(events.Marked(concept="a", moment=NOW))
+    state = driver.measure(late=True)
+    assert (state.phase, state.guess) == ("ready", None)
+    assert driver.engine.ledger.hits() == [True]
+
+
+def test_a_press_for_an_earlier_step_starts_nothing():
+    driver = Driver("live")
+    driver.press()
+    driver.measure()
+    driver.send(events.Pressed(step=1, moment=NOW))
+    assert len(driver.engine.ledger.trials) == 1
+
+
+MISHAPS = {
+    "reject": lambda driver: driver.advance(rejected="frozen"),
+    "interrupt": lambda driver: driver.send(events.Interrupted()),
+    "pause": lambda driver: driver.send(Control(action="pause")),
+    "crash": lambda driver: driver.open(),
+    "end and resume": lambda driver: (driver.send(Control(action="end")), driver.open()),
+    "dropout": lambda driver: [driver.send(events.Signal(receiving=receiving)) for receiving in (False, True)],
+    "press": lambda driver: driver.press(),
+    "marker": lambda driver: driver.send(events.Marked(concept="a", moment=NOW)),
+}
+STORIES = st.lists(st.tuples(st.integers(0, 25), st.sampled_from(sorted(MISHAPS))), max_size=20)
+
+
+def live_through(driver, story):
+    for steps, mishap in story:
+        for _ in range(steps):
+            driver.advance()
+        MISHAPS[mishap](driver)
+
+
+@given(STORIES, st.booleans())
+def test_whatever_happens_a_calibration_ends_with_each_anchor_once_in_each_block(story, vividness):
+    driver = Driver("calibration", Settings().changed("calibration", blocks=3, vividness=vividness))
+    live_through(driver, story)
+    driver.advance_to("finished")
+    assert sorted((began.block, began.cue) for began in driver.accepted()) == [(b, c) for b in range(3) for c in "abcd"]
+    assert all(first.block <= second.block for first, second in pairwise(driver.accepted()))
+
+
+@pytest.mark.parametrize("mode", ["calibration", "live"])
+@given(STORIES)
+def test_the_log_alone_restores_the_state_and_the_ledger(mode, story):
+    driver = Driver(mode)
+    live_through(driver, story)
+    log = [events.EVENT.validate_json(event.model_dump_json()) for event in driver.log]
+    again = Engine(driver.engine.plan, driver.settings)
+    for event in log:
+        if not isinstance(event, events.Output):
+            again.handle(event)
+    assert view(again, simulated=True) == driver.state
+    assert Ledger(log).trials == driver.engine.ledger.trials

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from scipy.signal import welch
+
+from dreamwalking.simulator.brain import Brain
+from dreamwalking.tests.lab import CATALOGUE, CONCEPT
+
+
+def spectrum(brain, channel):
+    return welch(brain.take(256 * 120)[brain.channels.index(channel)], 256, nperseg=256)[1]
+
+
+def test_the_eeg_has_a_falling_background_alpha_mains_and_blinks():
+    brain = Brain(CATALOGUE, signal_uv=0)
+    assert len(brain.channels) == 64
+    central = spectrum(brain, "Cz")
+    assert np.polyfit(np.log(np.arange(2, 40)), np.log(central[2:40]), 1)[0] == pytest.approx(-1, abs=0.3)
+    assert central[50] > 2 * central[46]
+    eyes_open = spectrum(brain, "O1")
+    assert eyes_open[10] > 1.5 * eyes_open[6]
+    assert brain.take(256 * 60)[brain.channels.index("Fpz")].max() > 90
+    brain.eyes_closed = True
+    assert spectrum(brain, "O1")[10] > 4 * eyes_open[10]
+
+
+@pytest.mark.parametrize(("signal_uv", "differs"), [(0, False), (3, True)])
+def test_what_is_imagined_shows_only_if_there_is_a_signal_and_only_while_it_lasts(signal_uv, differs):
+    def record(word):
+        brain = Brain(CATALOGUE, signal_uv)
+        brain.imagine(CONCEPT[word], 1)
+        return brain.take(512)
+
+    dog, cup = record("dog"), record("cup")
+    assert np.array_equal(dog[:, :256], cup[:, :256]) != differs
+    assert np.array_equal(dog[:, 256:], cup[:, 256:])
