@@ -77,10 +77,11 @@ def main() -> None:
                     job = functools.partial(methods[name], settings, phrases, samples[:, 0], rate_hz)
                     if number == 0:
                         worker.submit(job).result()  # loads the model
-                    began = time.perf_counter()
+                    cpu_before_s, began_s = worker.submit(time.process_time).result(), time.perf_counter()
                     text = worker.submit(job).result()
                     sense = vocabulary.resolve(text or "")
-                    seconds[name].append(time.perf_counter() - began)
+                    wall_s = time.perf_counter() - began_s
+                    seconds[name].append((wall_s, worker.submit(time.process_time).result() - cpu_before_s))
                     # A word that the vocabulary has no concept for is right if it comes back as itself.
                     right = sense == wanted and (sense or not row["concept"] or _letters(text) == _letters(row["text"]))
                     outcome = "right" if right else "wrong" if sense else "again"
@@ -92,7 +93,8 @@ def main() -> None:
         cells = (*group, counts.total(), counts["right"], counts["again"], counts["wrong"])
         print("|", " | ".join(map(str, cells)), "|")
     for name, times in seconds.items():
-        print(f"{name}: median {np.median(times):.2f} s, slowest {max(times):.2f} s from samples to concept")
+        wall_s, cpu_s = np.median(times, axis=0)
+        print(f"{name}: median {wall_s:.2f} s, slowest {max(times)[0]:.2f} s; median processor time {cpu_s:.2f} s")
 
 
 def _letters(text: str | None) -> str:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Language:
+    favour: float
+    """The odds by which an expected word is preferred, in a vocabulary of up to a thousand."""
+
     carriers: frozenset[str]
     """Words that may lead up to the name: "it was a"."""
 
@@ -29,6 +32,7 @@ def _words(text: str) -> frozenset[str]:
 # An apostrophe splits a word, so "don't" is "don" and "t", and "l'orso" is "l" and "orso".
 LANGUAGES = {
     "en": Language(
+        favour=30,
         carriers=_words(
             "a an the some my it its s that this is was were are they i m am think thinking thought imagine imagined "
             "imagining pictured picturing of about um uh er erm oh ah well so yes yeah ok okay "
@@ -36,10 +40,10 @@ LANGUAGES = {
         ),
         refusals=_words(
             "no nope not never neither nor nothing none cannot don didn isn wasn couldn dunno maybe perhaps or "
-            "unsure forgot wait sorry cancel undo wrong watching subscribe"
+            "unsure forgot wait sorry stop cancel undo wrong watching subscribe"
         ),
         asides=_words(
-            "zero one two three four five six seven eight nine ten up down left right on off go stop start back next "
+            "zero one two three four five six seven eight nine ten up down left right on off go start back next "
             "again skip pause done ready help please thanks thank hello hi hey bye good bad fine sure true "
             "correct what why how who where when wow yep hmm hm mm huh ha ahem ugh cough coughs coughing yes"
         ),
@@ -58,15 +62,18 @@ LANGUAGES = {
         ),
     ),
     "it": Language(
+        favour=200,  # Whisper spells Italian far less surely
         carriers=_words(
             "un uno una il lo la l i gli le dei degli delle e era erano sono io ho stavo penso pensavo pensato "
             "pensando immagino immaginavo immaginato che a ad al allo alla all ai agli alle ehm eh ah oh beh allora "
             "si ok okay"
         ),
-        refusals=_words("no non ne niente nulla nessuno mai forse o oppure boh aspetta annulla sbagliato sottotitoli"),
+        refusals=_words(
+            "no non ne niente nulla nessuno mai forse o oppure boh stop basta aspetta annulla sbagliato sottotitoli"
+        ),
         asides=_words(
-            "zero due tre quattro cinque sei sette otto nove dieci su giu sinistra destra vai via stop basta ferma "
-            "fermo avanti indietro ancora pausa fatto pronto pronta aiuto scusa prego grazie ciao si va bene male certo "
+            "zero due tre quattro cinque sei sette otto nove dieci su giu sinistra destra vai via ferma fermo "
+            "avanti indietro ancora pausa fatto pronto pronta aiuto scusa prego grazie ciao si va bene male certo "
             "giusto esatto vero cosa come perche chi dove quando mm hmm tosse ma qui ecco"
         ),
         # A plural is often another word's near twin (cappelli, capelli), so it gets no help.

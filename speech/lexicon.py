@@ -10,7 +10,6 @@ from .languages import Language
 
 # Whisper writes a sound that is not speech as (coughs), [MUSIC], *sigh* or between musical notes.
 SOUND = re.compile(r"[(\[*♪].*?([)\]*♪]|$)")
-FAVOUR = 30.0  # for up to USUAL_SIZE phrases
 USUAL_SIZE = 1000
 
 
@@ -30,10 +29,11 @@ class Lexicon:
     """The expected words. They tip a close call, but their favour is finite, so a clear word outside them wins."""
 
     def __init__(self, phrases: Mapping[str, str], language: Language) -> None:
-        self.favour = FAVOUR * min(USUAL_SIZE / max(len(phrases), 1), 1) ** 0.5
+        self.favour = language.favour * min(USUAL_SIZE / max(len(phrases), 1), 1) ** 0.5
         self._language = language
         self._fillers = language.carriers | language.refusals | language.asides
-        spelt = {" ".join(words_of(text)): Reading(text, concept, self.favour) for text, concept in phrases.items()}
+        # Spaces cannot be heard, and Whisper puts them anywhere: "tooth brush", "me la".
+        spelt = {"".join(words_of(text)): Reading(text, concept, self.favour) for text, concept in phrases.items()}
         twins = {twin: spelt[name] for twin, name in language.homophones.items() if name in spelt}
         self._readings = {name: reading for name, reading in (twins | spelt).items() if name not in self._fillers}
         self._readings.pop("", None)
@@ -45,10 +45,11 @@ class Lexicon:
         # In "no, it was a dog" the denial is of our guess.
         if words[:1] == ["no"] and self._language.carriers.intersection(words[1:2]):
             words = words[1:]
+        refuses = self._language.refusals.intersection(words)
         if self._fillers.issuperset(words):
-            # "Three" and "no" are likelier answers than "there", and less likely than an object.
-            aside = (self._language.asides | self._language.refusals).intersection(words)
-            return Reading(None, None, self.favour**0.5 if aside else 1.0)
+            # "No" is as likely an answer as an object is, "three" less so, and "there" no likelier than any word.
+            power = 1 if refuses else 0.5 if self._language.asides.intersection(words) else 0
+            return Reading(None, None, self.favour**power)
         while not (known := self._known(words)) and words[0] in self._language.carriers:
             words = words[1:]
         if known:
@@ -56,7 +57,7 @@ class Lexicon:
         # "Not a dog" and "dog house" get the same favour as "dog", or the search would gain by dropping a word.
         holds_name = any(self._known(words[at : at + count]) for at in range(len(words)) for count in (1, 2, 3))
         weight = self.favour if holds_name else 1.0
-        if self._language.refusals.intersection(words):
+        if refuses:
             return Reading(None, None, weight)
         return Reading(" ".join(words), "".join(words), weight)
 
@@ -66,14 +67,14 @@ class Lexicon:
         if self._fillers.issuperset(words):
             return self.favour
         for start in range(len(words)):
-            ending = " ".join(words[start:])
+            ending = "".join(words[start:])
             after = bisect.bisect_left(self._sorted, ending)
             if after < len(self._sorted) and self._sorted[after].startswith(ending):
                 return self.favour
         return self.read(beginning).weight
 
     def _known(self, words: list[str]) -> Reading | None:
-        name, endings = " ".join(words), self._language.plural_endings
+        name, endings = "".join(words), self._language.plural_endings
         if name in self._fillers:
             return None
         singulars = [name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)]

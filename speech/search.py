@@ -12,7 +12,7 @@ from .lexicon import Lexicon, words_of
 BEAMS = 8
 TOKENS_TRIED = 40
 MAX_TOKENS = 24
-NEGLIGIBLE = 0.003
+NEGLIGIBLE = 0.003  # a beam is dropped below this share of what has been found, and a token at a tenth of it
 
 
 @dataclass

@@ -25,6 +25,7 @@ ITALIAN = Lexicon({thing: thing for thing in ["cane", "orso", "caffè", "cappell
         (ENGLISH, " Um, I was thinking of a hot dog.", "hot dog"),
         (ENGLISH, " No, it's a dog.", "dog"),
         (ENGLISH, " (coughs) A T. rex.", "T-rex"),
+        (ENGLISH, " Aero plane.", "aeroplane"),
         (ENGLISH, " B.", "bee"),
         (ENGLISH, " Plain.", "plane"),
         (ENGLISH, " A big red dog.", "big red dog"),
@@ -85,6 +86,6 @@ def test_synonyms_do_not_compete():
 
 def test_each_word_of_a_huge_vocabulary_gets_less_favour():
     huge = Lexicon(PHRASES | {f"thing{number}": "thing" for number in range(40_000)}, LANGUAGES["en"])
-    found = {"Mouth.": 0.9, "Mouse.": 0.03}
+    found = {"Mouth.": 0.9, "Mouse.": 0.04}
     assert judge(found, ENGLISH).text != "mouth"
     assert judge(found, huge).text == "mouth"
