@@ -13,7 +13,9 @@ from .export import export
 from .inspect import inspect
 from .learn import learn
 from .live import live
+from .participants import participants
 from .play import play
+from .rehearse import rehearse
 from .replay import replay
 from .streams import streams
 
@@ -23,10 +25,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, calibrate, live):
+for command in (demo, calibrate, live, rehearse):
     app.command(rich_help_panel="Sessions")(command)
 for command in (replay, evaluate, learn, inspect, play, export):
     app.command(rich_help_panel="Recordings")(command)
 for command in (doctor, streams, check, bake):
     app.command(rich_help_panel="Set-up")(command)
+app.add_typer(participants, name="participants", rich_help_panel="Sessions")
 app.add_typer(catalogue, name="catalogue", rich_help_panel="Set-up")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..base.errors import InputError
-from .options import CatalogueFolder, Config, Events, Json, ParticipantId, Resume, settings_from
+from .options import CatalogueFolder, Config, Events, Json, ParticipantId, Resume, Study, settings_from
 
 if TYPE_CHECKING:
     from ..configs.settings import Settings
@@ -28,6 +28,7 @@ def calibrate(
     ] = None,
     more: Annotated[bool, typer.Option("--more", help="Add trials to the latest calibration.")] = False,
     resume: Resume = False,
+    study: Study = None,
     catalogue_folder: CatalogueFolder = None,
     event: Events = None,
     config: Config = None,
@@ -42,16 +43,16 @@ def calibrate(
 
     if others and not first:
         raise InputError(f"Put --from before the recordings, as in `--from {others[0]}`.")
-    if (first and (resume or anchors)) or (resume and (more or anchors or config)) or (more and anchors):
+    if (first and (resume or anchors)) or (resume and (more or anchors or config or study)) or (more and anchors):
         raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
     participant = Participant(pseudonym)
     with participant.claimed():
         earlier = None
         if more:
-            models, settings = open_models(participant, catalogue_folder, config, event)
+            models, settings = open_models(participant, catalogue_folder, config, event, study)
             earlier, catalogue = models.calibration, models.catalogue
         else:
-            settings, catalogue = settings_from(config, event), Catalogue.open(catalogue_folder or STARTER)
+            settings, catalogue = settings_from(config, event, study=study), Catalogue.open(catalogue_folder or STARTER)
         if first:
             collection = Collection(settings, catalogue)
             if earlier:
@@ -59,7 +60,8 @@ def calibrate(
             collection.add_paths([*first, *(others or ())])
             done = collection.calibrate(participant)
         else:
-            done = _in_the_chair(participant, catalogue, _with_anchors(settings, anchors), earlier, resume, as_json)
+            settings = _with_anchors(settings, anchors)
+            done = _in_the_chair(participant, catalogue, settings, study, earlier, resume, as_json)
     print_calibration(done, as_json)
 
 
@@ -74,19 +76,21 @@ def _in_the_chair(
     participant: "Participant",
     catalogue: "Catalogue",
     settings: "Settings",
+    study: Path | None,
     earlier: "Calibration | None",
     resume: bool,
     as_json: bool,
 ) -> "Calibrated":
     from ..session.runtime import planning
     from ..session.runtime.calibration_sitting import CalibrationSitting
+    from ..session.runtime.departures import with_departures
     from .room import introduce, open_room, sit
 
     session = planning.session_to_resume(participant, "calibration") if resume else None
     if session:
         settings, plan, catalogue = session.manifest.settings, session.manifest.plan, session.manifest.catalogue.open()
     else:
-        plan = planning.calibration_plan(catalogue, settings, earlier)
+        plan = with_departures(planning.calibration_plan(participant, catalogue, settings, earlier), settings, study)
     catalogue.check_photos()
     with open_room(settings) as (room, server):
         stream = room.source.description

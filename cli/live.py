@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..base.errors import InputError
-from .options import CatalogueFolder, Choice, Config, Events, Json, ParticipantId, Resume
+from .options import CatalogueFolder, Choice, Config, Events, Json, ParticipantId, Resume, Study
 
 if TYPE_CHECKING:
     from ..server.server import Server
@@ -28,6 +28,7 @@ def live(
     ] = None,
     trials: Trials = None,
     resume: Resume = False,
+    study: Study = None,
     catalogue_folder: CatalogueFolder = None,
     event: Events = None,
     config: Config = None,
@@ -37,13 +38,14 @@ def live(
     from ..retrieval.words import Vocabulary
     from ..session.runtime import planning
     from ..session.runtime.candidates import candidates_of
+    from ..session.runtime.departures import with_departures
     from ..session.runtime.models import Models
     from ..session.store.days import is_today
     from ..session.store.participant import Participant
     from .people import open_models
     from .room import open_room
 
-    if resume and (choice or markers or event or config or realign is not None):
+    if resume and (choice or markers or event or config or study or realign is not None):
         raise InputError("A resumed session keeps its settings. Give --resume without them, or start a new session.")
     participant = Participant(pseudonym)
     calibration = participant.calibration()
@@ -53,20 +55,24 @@ def live(
             settings = session.manifest.settings
             models = Models(calibration, session.manifest.catalogue.open(catalogue_folder))
         else:
-            models, settings = open_models(participant, catalogue_folder, config, event)
+            models, settings = open_models(participant, catalogue_folder, config, event, study)
             settings = settings.changed("session", markers=markers or settings.session.markers)
         with models:
             catalogue = models.catalogue
             catalogue.check_photos()
             model = models.get(calibration.lineage(settings, catalogue.identity))
             vocabulary = Vocabulary(catalogue, settings.speech.language)
-            candidates = candidates_of(choice or "all", catalogue, vocabulary, model.anchors)
+            planned = settings.study.candidates if settings.study.name else "all"
+            candidates = candidates_of(choice or planned, catalogue, vocabulary, model.anchors)
+            if choice and settings.study.name:
+                settings = settings.changed("study", candidates=choice if choice in ("all", "anchors") else candidates)
             with open_room(settings, with_markers=True) as (room, server):
                 stream = room.source.description
                 planning.check_same_nature(calibration.manifest.simulated, stream)
                 if session is None:
                     realign = (room.markers is None and not is_today(model.day)) if realign is None else realign
-                    plan = planning.live_plan(catalogue, settings, candidates, realign)
+                    plan = planning.live_plan(participant, catalogue, settings, candidates, model.anchors, realign)
+                    plan = with_departures(plan, settings, study)
                     session = planning.new_session(participant, plan, catalogue, settings, stream, model=model)
                 run_live(session, models, room, server, trials, as_json)
 

@@ -33,12 +33,18 @@ Choice = Annotated[
 Resume = Annotated[
     bool, typer.Option("--resume", help="Go on with the participant's latest session, as it was set up.")
 ]
+Study = Annotated[
+    Path | None, typer.Option("--study", metavar="FILE", help="Follow this study file. --config is laid over it.")
+]
 ParticipantId = Annotated[str, typer.Option("--participant", metavar="ID", help="The person's pseudonym.")]
 
 
-def settings_from(config: Path | None, events: list[str] | None = None, base: "Settings | None" = None) -> "Settings":
-    """Return the settings that `--config` and `--event` ask for."""
-    from ..configs.load import load_settings
+def settings_from(
+    config: Path | None, events: list[str] | None = None, base: "Settings | None" = None, study: Path | None = None
+) -> "Settings":
+    """Return the settings that `--study`, `--config` and `--event` ask for."""
+    from ..configs.load import load_settings, load_study
 
+    base = load_study(study, base) if study else base
     settings = load_settings(config, base)
     return settings.model_copy(update={"events": settings.events.with_options(events)}) if events else settings

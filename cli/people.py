@@ -14,10 +14,14 @@ from .printing import say
 
 
 def open_models(
-    participant: Participant, catalogue: Path | None, config: Path | None, events: list[str] | None
+    participant: Participant,
+    catalogue: Path | None,
+    config: Path | None,
+    events: list[str] | None,
+    study: Path | None = None,
 ) -> tuple[Models, Settings]:
     calibration = participant.calibration()
-    settings = settings_from(config, events, habits_of(calibration, load_settings()))
+    settings = settings_from(config, events, habits_of(calibration, load_settings()), study)
     return Models(calibration, calibration.manifest.catalogue.open(catalogue)), settings
 
 

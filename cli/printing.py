@@ -25,6 +25,7 @@ def print_result(result: Result, as_json: bool) -> None:
         marks = [
             *result.flags,
             *["not a first attempt"] * (not result.first_attempt),
+            *["sham"] * result.sham,
             *["simulated"] * result.simulated,
         ]
         remark = f"  ({', '.join(marks)})" if marks else ""

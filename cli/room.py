@@ -31,6 +31,8 @@ def open_room(settings: Settings, with_markers: bool = False) -> Iterator[tuple[
 
 def introduce(session: Session, server: Server, as_json: bool) -> None:
     links = {role: server.link(role) for role in ("scene", "operator", "audience")}
+    for departure in session.manifest.plan.departures:
+        say(f"This session departs from the study, and is flagged: {departure}")
     if as_json:
         facts = {"session": session.id, "folder": str(session.folder), "socket": server.socket_url, "links": links}
         print(json.dumps(facts), flush=True)

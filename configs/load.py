@@ -26,6 +26,13 @@ def load_settings(path: Path | None = None, base: Settings | None = None) -> Set
         raise InputError(f"{path}: {faults}") from None
 
 
+def load_study(path: Path, base: Settings | None = None) -> Settings:
+    settings = load_settings(path, base)
+    if settings.study.name is None:
+        raise InputError(f"{path} is not a study file. Give it a [study] table with a `name`.")
+    return settings
+
+
 def _read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))

@@ -43,10 +43,26 @@ class CalibrationSettings(Section):
     gap_s: tuple[Seconds, Seconds] = (MIN_GAP_S, 2.5)
     """The range of the blank between the cue and the call to press."""
     vividness: bool = False
-    """Ask for a vividness rating after each trial."""
+    """Ask for a vividness rating after each trial of a calibration or a study, before any cloud is shown."""
 
     @model_validator(mode="after")
     def _gap_outlasts_reading(self) -> Self:
         if not MIN_GAP_S <= self.gap_s[0] <= self.gap_s[1]:
             raise ValueError(f"gap_s must rise from at least {MIN_GAP_S} s, or reading the cue would be decoded")
         return self
+
+
+class StudySettings(Section):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")] | None = None
+    """With a name, a live session runs the trials planned here, and belongs to that study."""
+    candidates: Literal["all", "anchors"] | tuple[str, ...] = "anchors"
+    """What the decoder chooses among: "all", "anchors", or a list of words or wnids."""
+    trials: Annotated[int, Field(ge=1, le=5000)] = 60
+    """Live trials in a session."""
+    cued_share: Annotated[float, Field(ge=0, le=1)] = 0.67
+    """The share of them whose target is given. Only these can show that there is a signal."""
+    sham_share: Annotated[float, Field(ge=0, le=0.4)] = 0.2
+    """The share of them that show the cloud of another trial."""
+    trials_between_breaks: Annotated[int, Field(ge=1)] = 20
+    seed: Annotated[int, Field(ge=0)] = 0
+    """With the participant's id and the number of their session, it fixes the order of all trials."""

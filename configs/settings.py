@@ -8,12 +8,13 @@ from ..generation.settings import MeshSettings
 from ..generation.truth_settings import TruthSettings
 from ..speech.settings import SpeechSettings
 from .server_settings import ServerSettings
-from .session_settings import CalibrationSettings, SessionSettings
+from .session_settings import CalibrationSettings, SessionSettings, StudySettings
 
 
 class Settings(Section):
     session: SessionSettings = SessionSettings()
     calibration: CalibrationSettings = CalibrationSettings()
+    study: StudySettings = StudySettings()
     server: ServerSettings = ServerSettings()
     amplifier: AmplifierSettings = AmplifierSettings()
     channels: ChannelSettings = ChannelSettings()

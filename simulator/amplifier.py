@@ -1,5 +1,6 @@
 """A simulated amplifier: an LSL outlet whose clock can be hurried."""
 
+import threading
 import uuid
 
 import numpy as np
@@ -20,6 +21,7 @@ class Amplifier:
         self._outlet: pylsl.StreamOutlet | None = pylsl.StreamOutlet(info, max_buffered=600)
         self._start_s, self._sent = pylsl.local_clock(), 0
         self._ahead_s = 0.0
+        self._lock = threading.Lock()
 
     @property
     def now_s(self) -> float:
@@ -28,7 +30,8 @@ class Amplifier:
 
     def keep_up(self) -> None:
         """Send the samples that real time has made due."""
-        self._send(int((pylsl.local_clock() + self._ahead_s - self.now_s) * self.brain.rate_hz))
+        with self._lock:
+            self.send(int((pylsl.local_clock() + self._ahead_s - self.now_s) * self.brain.rate_hz))
 
     def hurry(self, seconds: float) -> None:
         """Send the next `seconds` at once. The clock stays that much ahead."""
@@ -43,8 +46,8 @@ class Amplifier:
     def close(self) -> None:
         self._outlet = None
 
-    def _send(self, count: int) -> None:
-        if count > 0 and self._outlet:
+    def send(self, count: int) -> None:
+        if count > 0 and (outlet := self._outlet):
             stamps = self.now_s + np.arange(count) / self.brain.rate_hz
-            self._outlet.push_chunk(np.ascontiguousarray(self.brain.take(count).T), stamps.tolist())
+            outlet.push_chunk(np.ascontiguousarray(self.brain.take(count).T), stamps.tolist())
             self._sent += count

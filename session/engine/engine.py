@@ -45,8 +45,9 @@ class Engine:
         self.ledger.enter(event)
         match event:
             case events.Opened():
-                self._put_down("The program stopped.")
-                self.receiving, self._return_to = True, None
+                self._abandon("The program stopped.")
+                self._put_down()
+                self.receiving = True
                 if event.part > 1 and self.agenda and self.agenda[0].anchor:
                     self.agenda.appendleft(Task(kind="break"))
                 self._proceed()
@@ -56,7 +57,7 @@ class Engine:
                 self._on_elapsed()
             case events.Pressed(step=self.step) if self.action:
                 self._on_press(event.moment)
-            case events.Marked() if not self.agenda and self.phase not in ("paused", "finished"):
+            case events.Marked() if not (self.agenda or self.plan.trials) and self.phase not in ("paused", "finished"):
                 self._abandon("A marker started another trial.", markers_too=False)
                 self._return_to = None
                 self._begin("marker", event.moment, cue=event.concept)
@@ -75,7 +76,7 @@ class Engine:
             case events.Fitted() if self.phase == "fitting" and self.agenda:
                 self._next_task()
             case Rate() if self.phase == "rating":
-                self._next_task()
+                self._reveal()
             case Control() if self.phase != "finished":
                 self._on_control(event.action)
             case Choose():
@@ -85,9 +86,12 @@ class Engine:
     @property
     def action(self) -> Literal["imagine", "continue"] | None:
         """What the A button does now."""
-        if self.receiving and self.phase in ("ready", "cloud", "verdict"):
+        if not self.receiving:
+            return None
+        # A planned trial is imagined once: a repeat or a retry would show up a sham.
+        if self.phase == "ready" or (self.phase in ("cloud", "verdict") and not self.agenda):
             return "imagine"
-        return "continue" if self.receiving and self.phase in ("instruction", "break") else None
+        return "continue" if self.phase in ("instruction", "break", "verdict") else None
 
     @property
     def duration_s(self) -> float | None:
@@ -105,7 +109,7 @@ class Engine:
             return "unknown"
         if word.matches:
             return "solid"
-        if self.trial.began.retry < self.settings.session.retries:
+        if self.agenda or self.trial.began.retry < self.settings.session.retries:
             return "dissolve"
         return "given" if word.picture else "unknown"
 
@@ -123,19 +127,24 @@ class Engine:
     def _proceed(self, notice: str | None = None) -> None:
         """Start the task in hand from its beginning or, with the agenda done, wait for a free trial."""
         self.trial = self._return_to
-        if self.agenda:
-            task = self.agenda[0]
-            self._enter("cue" if task.kind in ("practice", "calibration") else task.kind, notice)
+        if self.trial:
+            self._enter("verdict" if self.trial.word else "cloud", notice)
+        elif not self.agenda:
+            self._enter("finished" if self.plan.trials else "ready", notice)
+        elif (task := self.agenda[0]).kind in ("practice", "calibration", "cued", "free"):
+            self._enter("cue" if task.anchor else "ready", notice)
+        else:
+            self._enter(task.kind, notice)
             if task.text:
                 self._decide(Instructed(text=self.text(task.text)))
-        elif self.trial:
-            self._enter("verdict" if self.trial.word else "cloud", notice)
-        else:
-            self._enter("finished" if self.plan.mode == "calibration" else "ready", notice)
 
     def _next_task(self) -> None:
         self.agenda.popleft()
+        self._return_to = None
         self._proceed()
+
+    def _reveal(self) -> None:
+        self._enter("cloud") if self.trial and self.trial.decision else self._next_task()
 
     def _on_shown(self, moment: Moment) -> None:
         self.shown = moment
@@ -155,8 +164,9 @@ class Engine:
             self._next_task()
         elif self.agenda:
             task = self.agenda[0]
-            assert task.anchor and task.kind in ("practice", "calibration")
-            self._begin(task.kind, moment, cue=task.anchor.concept, cue_onset=self._cue_onset, block=task.block)
+            assert task.kind in ("practice", "calibration", "cued", "free")
+            cue = {"cue": task.anchor.concept, "cue_onset": self._cue_onset} if task.anchor else {}
+            self._begin(task.kind, moment, block=task.block, sham=task.sham, **cue)
         else:
             before = self.trial
             self._return_to = before
@@ -182,13 +192,10 @@ class Engine:
         if event.rejected or event.late:
             if trial is self.trial:
                 self._ask_again() if event.rejected else self._proceed()
-        elif not self.agenda:
-            self.trial = trial
-            self._enter("cloud")
         else:
-            self._rejections = 0
-            rated = self.settings.calibration.vividness and trial.began.cue
-            self._enter("rating") if rated else self._next_task()
+            self.trial, self._rejections = trial, 0
+            rated = self.settings.calibration.vividness and self.agenda and not trial.began.purpose.startswith("rest")
+            self._enter("rating") if rated else self._reveal()
 
     def _ask_again(self) -> None:
         """A rejected calibration trial goes to the end of its block, so that the next cue is not foreseeable."""
@@ -206,11 +213,11 @@ class Engine:
             if markers_too or trial.began.purpose != "marker":
                 self._decide(Abandoned(trial=trial.number, reason=reason))
 
-    def _put_down(self, reason: str) -> None:
-        """Leave the task in hand. A trial that lacks only its rating is not asked again."""
-        self._abandon(reason)
-        if self.phase == "rating":
+    def _put_down(self) -> None:
+        """Leave the task in hand. A trial that lacks only its rating or its word is not asked again."""
+        if self.agenda and self.trial and self.trial.accepted:
             self.agenda.popleft()
+        self.trial = self._return_to = None
 
     def _interrupt(self, reason: str, markers_too: bool = True) -> None:
         under_way = self.trial is not None and self.trial.pending
@@ -222,7 +229,7 @@ class Engine:
 
     def _on_word(self, event: events.Spoke | events.Misheard | events.Judged | events.Retracted) -> None:
         """A word for an earlier trial changes the ledger alone."""
-        if self.trial is None or event.trial != self.trial.number or self.phase in ("paused", "finished"):
+        if self.trial is None or event.trial != self.trial.number or self.phase not in ON_DISPLAY:
             return
         if isinstance(event, events.Spoke):
             self._enter("listening")
@@ -232,7 +239,8 @@ class Engine:
 
     def _on_control(self, action: str) -> None:
         if action == "end":
-            self._put_down("The session ended.")
+            self._abandon("The session ended.")
+            self._put_down()
             self._enter("finished")
         elif self.phase == "fitting" and self.agenda:
             return
@@ -244,7 +252,9 @@ class Engine:
         elif action == "pause" and self.phase != "paused":
             if self.phase in ON_DISPLAY:
                 self._return_to = self.trial
-            self._put_down("The operator paused the session.")
+            elif self.phase == "rating":
+                self._put_down()
+            self._abandon("The operator paused the session.")
             self._enter("paused")
         elif action == "skip" and self.phase != "paused":
             self._abandon("The operator skipped it.")

@@ -9,7 +9,7 @@ from ...protocol.client import Choose, Control, Exclude, Note, Rate
 from ...protocol.state import Guess
 from .record import Record
 
-Purpose = Literal["rest-open", "rest-closed", "practice", "calibration", "free", "marker"]
+Purpose = Literal["rest-open", "rest-closed", "practice", "calibration", "cued", "free", "marker"]
 
 
 class Moment(Record):
@@ -115,6 +115,9 @@ class Measured(Record):
     alpha_ratio: float | None = None
     decision: Decision | None = None
     guess: Guess | None = None
+    """What was shown."""
+    sham_of: int | None = None
+    """In a sham trial, the trial whose guess that was. The decision is still this trial's own."""
     late: bool = False
     """True if the program had fallen behind, so that the result is no longer news."""
 
@@ -193,6 +196,7 @@ class Began(Record):
     """Earlier imaginings of the same object, whose evidence adds to this one's."""
     retry: int = 0
     """Above 0, the word was already known."""
+    sham: bool = False
 
 
 class Abandoned(Record):

@@ -41,6 +41,10 @@ class Trial:
         return self.began.cue or (self.word.concept if self.word else None)
 
     @property
+    def sham(self) -> bool:
+        return self.measured is not None and self.measured.sham_of is not None
+
+    @property
     def first_attempt(self) -> bool:
         """Whether it was imagined before any guess at the object was seen. Only these count towards accuracy."""
         return self.began.retry == 0 and not self.began.builds_on

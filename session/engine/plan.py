@@ -2,13 +2,18 @@
 
 import random
 from collections.abc import Sequence
+from itertools import count
 from typing import Literal
 
 from ...configs.session_settings import CalibrationSettings
+from ...configs.settings import Settings
 from ...protocol.state import Candidates, Option
 from .record import Record
 
-Kind = Literal["instruction", "rest-open", "rest-closed", "preview", "practice", "calibration", "break", "fitting"]
+TrialKind = Literal["practice", "calibration", "cued", "free"]
+Kind = TrialKind | Literal["instruction", "rest-open", "rest-closed", "preview", "break", "fitting"]
+REAL_TRIALS_FIRST = 4
+"""A sham shows an earlier trial's cloud, so there must be some."""
 
 
 class Anchor(Record):
@@ -28,18 +33,33 @@ class Task(Record):
     duration_s: float | None = None
     """Of a rest, a preview or a cue."""
     gap_s: float | None = None
+    sham: bool = False
+
+    @property
+    def counts(self) -> bool:
+        return self.kind in ("calibration", "cued", "free")
 
 
 class Plan(Record):
     mode: Literal["calibration", "live"]
     agenda: tuple[Task, ...]
-    """When it is done, a calibration ends and a live session goes on to free trials."""
+    """If it holds trials, the session ends with it. Otherwise free trials follow for as long as they are wanted."""
     candidates: tuple[str, ...] = ()
     choice: Candidates | None = None
     """The candidates as the scene shows them."""
     demo_options: tuple[Option, ...] = ()
     extends: int | None = None
     """The number of the participant's calibration that this one adds to."""
+    departures: tuple[str, ...] = ()
+    """How the settings differ from those of the study file, as it was."""
+
+    @property
+    def trials(self) -> int:
+        return sum(task.counts for task in self.agenda)
+
+    @property
+    def blind(self) -> bool:
+        return any(task.sham for task in self.agenda)
 
 
 def realignment_agenda(settings: CalibrationSettings) -> tuple[Task, ...]:
@@ -47,25 +67,45 @@ def realignment_agenda(settings: CalibrationSettings) -> tuple[Task, ...]:
     return (*_rest("rest-open", settings.rest_open_s), Task(kind="fitting"), Task(kind="instruction", text="eyes"))
 
 
-def calibration_agenda(anchors: Sequence[Anchor], settings: CalibrationSettings, seed: int) -> tuple[Task, ...]:
+def calibration_agenda(anchors: Sequence[Anchor], settings: CalibrationSettings, seed: int | str) -> tuple[Task, ...]:
     """Return rest, previews, practice, and then shuffled blocks that each hold every anchor."""
     rng = random.Random(seed)
-
-    def trial(kind: Kind, anchor: Anchor, block: int | None) -> Task:
-        gap_s = rng.uniform(*settings.gap_s)
-        return Task(kind=kind, anchor=anchor, block=block, duration_s=settings.cue_s, gap_s=gap_s)
 
     agenda = [*_rest("rest-open", settings.rest_open_s), *_rest("rest-closed", settings.rest_closed_s)]
     agenda.append(Task(kind="instruction", text="preview"))
     agenda += [Task(kind="preview", anchor=anchor, duration_s=settings.preview_s) for anchor in anchors]
     agenda += [Task(kind="instruction", text="trials"), Task(kind="instruction", text="eyes")]
-    agenda += [trial("practice", rng.choice(anchors), None) for _ in range(settings.practice_trials)]
+    agenda += [_cued("practice", rng.choice(anchors), None, settings, rng) for _ in range(settings.practice_trials)]
     agenda.append(Task(kind="instruction", text="begin"))
     for block in range(settings.blocks):
         if block and block % settings.blocks_between_breaks == 0:
             agenda.append(Task(kind="break"))
-        agenda += [trial("calibration", anchor, block) for anchor in rng.sample(anchors, len(anchors))]
+        agenda += [_cued("calibration", anchor, block, settings, rng) for anchor in rng.sample(anchors, len(anchors))]
     return (*agenda, Task(kind="fitting"))
+
+
+def study_agenda(targets: Sequence[Anchor], settings: Settings, seed: int | str) -> tuple[Task, ...]:
+    """Return cued and free trials, shuffled together. Cued ones go through the targets in shuffled rounds."""
+    study, rng = settings.study, random.Random(seed)
+    cued = round(study.trials * study.cued_share)
+    is_cued = rng.sample([True] * cued + [False] * (study.trials - cued), study.trials)
+    cues = (target for _ in count() for target in rng.sample(targets, len(targets)))
+    shams: set[int] = set()
+    for condition in (True, False):
+        eligible = [number for number in range(REAL_TRIALS_FIRST, study.trials) if is_cued[number] == condition]
+        shams.update(rng.sample(eligible, min(round(is_cued.count(condition) * study.sham_share), len(eligible))))
+    agenda = [Task(kind="instruction", text="study")]
+    for number in range(study.trials):
+        block, place = divmod(number, study.trials_between_breaks)
+        if block and not place:
+            agenda.append(Task(kind="break"))
+        task = _cued("cued", next(cues), block, settings.calibration, rng) if is_cued[number] else Task(kind="free")
+        agenda.append(task.model_copy(update={"block": block, "sham": number in shams}))
+    return tuple(agenda)
+
+
+def _cued(kind: Kind, anchor: Anchor, block: int | None, settings: CalibrationSettings, rng: random.Random) -> Task:
+    return Task(kind=kind, anchor=anchor, block=block, duration_s=settings.cue_s, gap_s=rng.uniform(*settings.gap_s))
 
 
 def _rest(kind: Literal["rest-open", "rest-closed"], duration_s: float) -> tuple[Task, Task]:

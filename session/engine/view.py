@@ -37,16 +37,19 @@ def _prompt_key(engine: Engine) -> str:
     match engine.phase:
         case "instruction":
             return engine.agenda[0].text or ""
-        case "ready" if engine.agenda:
+        case "ready" if engine.agenda and engine.agenda[0].anchor:
             return "ready-cued"
+        case "cloud" if engine.agenda:
+            return "cloud-once"
+        case "verdict" if engine.agenda and engine.outcome == "dissolve":
+            return "dissolve-once"
         case "verdict":
             return engine.outcome or ""
     return engine.phase
 
 
 def _progress(engine: Engine) -> Progress | None:
-    total = sum(task.kind == "calibration" for task in engine.plan.agenda)
-    left = sum(task.kind == "calibration" for task in engine.agenda)
+    total, left = engine.plan.trials, sum(task.counts for task in engine.agenda)
     return Progress(done=total - left, total=total) if total else None
 
 

@@ -8,13 +8,18 @@ from ...retrieval.catalogue import Catalogue
 from ...retrieval.words import Vocabulary
 
 
-def candidates_of(choice: str, catalogue: Catalogue, vocabulary: Vocabulary, anchors: Sequence[str]) -> tuple[str, ...]:
-    """Return the concepts that `--candidates` names: `all`, `anchors`, or a file with one word or wnid a line."""
+def candidates_of(
+    choice: str | Sequence[str], catalogue: Catalogue, vocabulary: Vocabulary, anchors: Sequence[str]
+) -> tuple[str, ...]:
+    """Return the concepts named by `all`, `anchors`, a list of words or wnids, or a file with one a line."""
     if choice == "all":
         return catalogue.ids
-    if choice == "anchors":
-        return tuple(vocabulary.require(anchor) for anchor in anchors)
-    return read_concepts(Path(choice), vocabulary)
+    if isinstance(choice, str) and choice != "anchors":
+        return read_concepts(Path(choice), vocabulary)
+    concepts = tuple(dict.fromkeys(map(vocabulary.require, anchors if choice == "anchors" else choice)))
+    if len(concepts) < 2:
+        raise InputError("There must be two or more candidates to choose among. Name more.")
+    return concepts
 
 
 def read_concepts(path: Path, vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """A live session: trials are decoded and shown, and words are judged and learnt from."""
 
+import secrets
 import time
 from collections import OrderedDict
 from collections.abc import Callable
@@ -55,6 +56,8 @@ class LiveSitting(Sitting):
         self._illustrator = Illustrator(catalogue, settings)
         self._microphone = Microphone(settings.speech.max_seconds)
         self._recent: OrderedDict[int, _Recent] = OrderedDict()
+        self._donors: list[tuple[int, Model, Decoding]] = []
+        """Real trials whose cloud no sham has shown yet."""
         self._reported = len(self.ledger.trials)
         self.display.warm_up()
         self._learner = Learner(models, lineage, session, room.inbox, self.gauges)
@@ -77,11 +80,17 @@ class LiveSitting(Sitting):
             learner.want(excluded=excluded)
         if not self.ledger.pending() or not learner.usable:
             self._swap()
-        self.gauges.report("the refit", None if learner.usable or learner.failed else REFITTING)
+        self.gauges.report("the refit", REFITTING if self.engine.phase == "fitting" else None)
         if self.engine.phase == "fitting" and self.engine.agenda and learner.settled:
             self.dispatch(events.Fitted(outcome=f"The model is aligned to the day {learner.model.day}."))
+        self._report_trials()
+
+    def _report_trials(self) -> None:
+        over = self.engine.phase == "finished"
+        if self.engine.plan.blind and not over:
+            return
         for trial in self.ledger.trials[self._reported :]:
-            if trial.pending or (trial is self.engine.trial and not trial.truth and self.engine.phase != "finished"):
+            if trial.pending or (trial is self.engine.trial and not trial.truth and not over):
                 break  # its word may be about to come
             self._reported += 1
             if not trial.began.purpose.startswith("rest") and not self._on_trial(trial):
@@ -154,13 +163,20 @@ class LiveSitting(Sitting):
             samples = [imagining.samples_uv for imagining in imaginings]
             rate_hz, candidates = self.screen.rate_hz, self.engine.plan.candidates
             decision, decoding = decide(model, samples, rate_hz, self.settings.decoder, candidates)
+        recent, sham_of = _Recent(imaginings, model, decoding), None
+        if trial.began.sham and self._donors:
+            # An older cloud is less likely to be remembered.
+            sham_of, model, decoding = self._donors.pop(secrets.randbelow((len(self._donors) + 1) // 2))
+            recent = replace(recent, model=model, decoding=decoding)
+        elif self.engine.plan.blind:
+            self._donors.append((trial.number, model, decoding))
         with self.gauges.timing("search"):
             guess = self._illustrator.guess(trial.number, model, decoding, len(imaginings))
-        self._recent[trial.number] = _Recent(imaginings, model, decoding)
+        self._recent[trial.number] = recent
         if len(self._recent) > ROWS:
             self._recent.popitem(last=False)
         late = trial.began.purpose == "marker" and time.perf_counter() - self.feed.arrived > LATE_S
-        self.record(trial, screened, decision=decision, guess=guess, late=late)
+        self.record(trial, screened, decision=decision, guess=guess, sham_of=sham_of, late=late)
         with self.gauges.timing("particles"):
             self.show()
         self.gauges.took("last sample to cloud", self.feed.arrived)
@@ -217,7 +233,9 @@ class LiveSitting(Sitting):
         return answer
 
     def _learn(self, trial: Trial, target: ConceptSpace | None) -> None:
-        if self.settings.adaptation.enabled:
+        if target and trial.began.cue:
+            target = space_of(self.catalogue, [trial.began.cue])  # the cue cannot have been swayed by the cloud
+        if self.settings.adaptation.enabled and not trial.sham:
             recent = self._recent[trial.number]
             with self.gauges.reporting("the word"):
                 examples = self._examples(recent.imaginings, target, recent.model.day) if target else None

@@ -1,6 +1,5 @@
 """Decide what a new session will do, or find the one to take up again."""
 
-import secrets
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Literal
@@ -14,7 +13,7 @@ from ...protocol.state import Candidates
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.words import Vocabulary
 from ..engine.events import Fitted
-from ..engine.plan import Anchor, Plan, calibration_agenda, realignment_agenda
+from ..engine.plan import Anchor, Plan, calibration_agenda, realignment_agenda, study_agenda
 from ..store.calibration import Calibration
 from ..store.days import is_today
 from ..store.documents import CatalogueReference
@@ -39,32 +38,45 @@ def _anchors(catalogue: Catalogue, settings: Settings) -> tuple[str, ...]:
     return anchors
 
 
-def calibration_plan(catalogue: Catalogue, settings: Settings, earlier: Calibration | None) -> Plan:
+def calibration_plan(
+    participant: Participant, catalogue: Catalogue, settings: Settings, earlier: Calibration | None = None
+) -> Plan:
     """With an earlier calibration, plan more trials of its anchors."""
     _check_window(settings)
     concepts = earlier.examples().targets.ids if earlier else _anchors(catalogue, settings)
-    illustrator, language = Illustrator(catalogue, settings), settings.speech.language
-    anchors = [
-        Anchor(
-            concept=each, name=catalogue.name(each, language), pictures=illustrator.pictures_of(each, PREVIEW_PICTURES)
-        )
-        for each in concepts
-    ]
-    # A fresh order each time keeps a second sitting from repeating the first. The manifest holds the result.
-    agenda = calibration_agenda(anchors, settings.calibration, secrets.randbits(32))
+    illustrator = Illustrator(catalogue, settings)
+    anchors = [_anchor(catalogue, settings, each, illustrator.pictures_of(each, PREVIEW_PICTURES)) for each in concepts]
+    agenda = calibration_agenda(anchors, settings.calibration, _seed(participant, settings))
     return Plan(mode="calibration", agenda=agenda, extends=earlier.number if earlier else None)
 
 
-def live_plan(catalogue: Catalogue, settings: Settings, candidates: Sequence[str], realign: bool) -> Plan:
+def live_plan(
+    participant: Participant,
+    catalogue: Catalogue,
+    settings: Settings,
+    candidates: Sequence[str],
+    anchors: Sequence[str],
+    realign: bool,
+) -> Plan:
+    """In a study the cued targets are the candidates or, if that is the whole catalogue, the anchors."""
     _check_window(settings)
     narrowed = candidates if len(candidates) < len(catalogue.ids) else ()
+    agenda = realignment_agenda(settings.calibration) if realign else ()
+    if settings.study.name:
+        targets = [_anchor(catalogue, settings, concept) for concept in narrowed or anchors]
+        agenda += study_agenda(targets, settings, _seed(participant, settings))
     names = tuple(catalogue.name(concept, settings.speech.language) for concept in narrowed)
-    return Plan(
-        mode="live",
-        agenda=realignment_agenda(settings.calibration) if realign else (),
-        candidates=tuple(candidates),
-        choice=Candidates(count=len(candidates), chance=1 / len(candidates), names=names),
-    )
+    choice = Candidates(count=len(candidates), chance=1 / len(candidates), names=names)
+    return Plan(mode="live", agenda=agenda, candidates=tuple(candidates), choice=choice)
+
+
+def _anchor(catalogue: Catalogue, settings: Settings, concept: str, pictures: tuple[str, ...] = ()) -> Anchor:
+    return Anchor(concept=concept, name=catalogue.name(concept, settings.speech.language), pictures=pictures)
+
+
+def _seed(participant: Participant, settings: Settings) -> str:
+    """No two sittings share an order. The manifest holds the result."""
+    return f"{settings.study.seed} {participant.id} {len(participant.session_folders())}"
 
 
 def new_session(

@@ -13,6 +13,7 @@ from ...configs.settings import Settings
 from ...retrieval.words import Vocabulary
 from ..engine.ledger import Trial
 from ..store.session import Session
+from .tapes import holds_eeg
 
 UNCUED = "imagine"
 """The marker of a trial whose concept is not known."""
@@ -62,6 +63,8 @@ def session_recordings(session: Session) -> Iterator[Recording]:
     """Yield each of a session's files, with its trials as the log has them: corrected, and at the decoded sample."""
     ledger = session.ledger()
     for part in session.parts():
+        if not holds_eeg(session.eeg_path(part)):
+            continue
         recording = read_recording(session.eeg_path(part), session.manifest.settings.channels)
         events = []
         for trial in ledger.trials:
@@ -76,7 +79,7 @@ def marker_of(trial: Trial) -> str:
     purpose = trial.began.purpose
     if trial.rejected:
         purpose = "rejected"
-    elif purpose in ("calibration", "marker"):
+    elif purpose in ("calibration", "cued", "marker"):
         purpose = "imagine" if trial.began.cue else "free"
     elif purpose == "free" and not trial.first_attempt:
         purpose = "retry" if trial.began.retry else "repeat"

@@ -133,7 +133,7 @@ def _restated(lineage: Lineage, settings: Settings, models: Models) -> Lineage:
 
 
 def _is_decoded(trial: Trial) -> bool:
-    return trial.began.purpose in ("free", "marker")
+    return trial.began.purpose in ("cued", "free", "marker")
 
 
 def _fate(result: Result) -> str:

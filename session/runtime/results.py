@@ -26,6 +26,8 @@ class Result(Record):
     flags: tuple[str, ...] = ()
     first_attempt: bool = True
     """False for a repeat, or a retry after the word was known. Leave those out of accuracy."""
+    sham: bool = False
+    """True if another trial's cloud was shown. The ranking is this trial's own."""
     simulated: bool
 
     @classmethod
@@ -38,6 +40,7 @@ class Result(Record):
             truth=trial.truth,
             rejected=trial.rejected or (None if measured else "The program stopped."),
             first_attempt=trial.first_attempt,
+            sham=trial.sham,
             simulated=simulated,
             **measured,
             **(trial.decision.model_dump() if trial.decision else {}),
@@ -46,7 +49,7 @@ class Result(Record):
     def decided(self, screened: Screened, decision: Decision | None) -> "Result":
         """Return the same trial with this outcome."""
         return Result(
-            **self.model_dump(include={"source", "trial", "truth", "first_attempt", "simulated"}),
+            **self.model_dump(include={"source", "trial", "truth", "first_attempt", "sham", "simulated"}),
             start=screened.start,
             stop=screened.stop,
             rejected=screened.rejected,

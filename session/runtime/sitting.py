@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from queue import Empty
+from typing import get_args
 
 from ...acquisition.markers import Marker, MarkerInlet
 from ...acquisition.source import Source
@@ -20,6 +21,7 @@ from ...retrieval.catalogue import Catalogue
 from ..engine import events
 from ..engine.engine import Engine
 from ..engine.ledger import Trial
+from ..engine.plan import TrialKind
 from ..engine.view import view
 from ..store.session import Session
 from . import status
@@ -168,7 +170,7 @@ class Sitting:
         engine, feed = self.engine, self.feed
         for trial in self.ledger.pending():
             began = trial.began
-            pressed = began.purpose in ("practice", "calibration", "free")
+            pressed = began.purpose in get_args(TrialKind)
             if pressed and not feed.has_passed(began.onset, self.settings.session.blackout_s - 0.05):
                 continue  # a window may end before the blackout does
             if epoch := feed.epoch(began):

@@ -36,7 +36,7 @@ def status(
         problems.append(NO_SCENE)
     if health.receiving:
         problems += _channel_problems(channels)
-    choice = session.manifest.plan.choice
+    choice, blind = session.manifest.plan.choice, session.manifest.plan.blind
     return Status(
         participant=session.manifest.participant,
         session=session.id,
@@ -50,8 +50,8 @@ def status(
         ),
         clocks=clocks,
         channels=channels,
-        accuracy=accuracy(ledger.hits(), choice.chance) if choice else None,
-        stages=gauges.stages(),
+        accuracy=accuracy(ledger.hits(), choice.chance) if choice and not blind else None,
+        stages=tuple(stage for stage in gauges.stages() if not (blind and stage.name == "learning")),
         trials=tuple(row(trial) for trial in reversed(ledger.trials[-ROWS:])),
         problems=tuple(problems),
     )
@@ -79,7 +79,8 @@ def _outcome(trial: Trial) -> str:
         return "word not in the catalogue"
     if trial.truth is None:
         return "no word"
-    return "right" if trial.decision.ranking[0] == trial.truth else "wrong"
+    shown = trial.guess.hypotheses[0].concept if trial.guess else None  # not the decision, which would show up a sham
+    return "right" if shown == trial.truth else "wrong"
 
 
 def traces(feed: Feed) -> Traces | None:

@@ -1,6 +1,7 @@
 """A session's recorded EEG, read back."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...acquisition.channels import Layout, layout_of
 from ...acquisition.description import StreamDescription
@@ -9,15 +10,27 @@ from ...acquisition.file_settings import ChannelSettings
 from ...acquisition.source import Chunk
 from ...acquisition.timeline import SampleBuffer
 from ...acquisition.xdf_recovery import read_own
+from ...base.errors import InputError
 from ..engine.ledger import Trial
 from ..store.session import Session
 from .decide import Screen
 
+HEADER_BYTES = 1_000_000
 CUT_SHORT = "The recording ends before the trial does."
 
 
 def layout_for(description: StreamDescription, settings: ChannelSettings) -> Layout:
     return layout_of(description.labels, description.types, description.units, settings)
+
+
+def holds_eeg(path: Path) -> bool:
+    """A program that is killed as it starts leaves a file with no samples. A big file is not read to find out."""
+    if path.stat().st_size > HEADER_BYTES:
+        return True
+    try:
+        return len(read_own(path)[1].stamps_s) > 0
+    except InputError:
+        return False
 
 
 class Tape:

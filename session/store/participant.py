@@ -1,17 +1,29 @@
 """A participant's folder, which holds everything that is stored about them."""
 
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from ...base.errors import InputError
 from ...base.files import home
 from .calibration import Calibration, CalibrationManifest
+from .documents import Document
 from .examples import Examples
+
+Consent = Literal["recording", "audio", "sharing"]
+
+
+class Profile(Document):
+    vviq: int | None = None
+    """Their total on the Vividness of Visual Imagery Questionnaire."""
+    consents: tuple[Consent, ...] | None = None
+    """None if that was never entered."""
 
 
 class Participant:
@@ -24,6 +36,26 @@ class Participant:
         self.id = pseudonym
         # The prefix keeps an id such as CON from naming a device on Windows.
         self.folder = home() / "participants" / f"sub-{pseudonym}"
+
+    @staticmethod
+    def everyone() -> "list[Participant]":
+        return [Participant(path.name.removeprefix("sub-")) for path in sorted(home().glob("participants/sub-*/"))]
+
+    def profile(self) -> Profile:
+        return Profile.load(path) if (path := self.folder / "profile.json").exists() else Profile()
+
+    def keep_profile(self, profile: Profile) -> None:
+        profile.save(self.folder / "profile.json")
+
+    def erase(self) -> None:
+        """Delete all that is stored about them. It is refused while a session of theirs runs."""
+        if not self.folder.is_dir():
+            raise InputError(f"There is no participant {self.id}. `dreamwalking participants list` shows who there is.")
+        with self.claimed():
+            for path in self.folder.iterdir():
+                if path.name != ".lock":
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+        shutil.rmtree(self.folder)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -11,7 +11,7 @@ from dreamwalking.protocol.state import Guess, Hypothesis
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.engine import Engine
 from dreamwalking.session.engine.ledger import Ledger
-from dreamwalking.session.engine.plan import Anchor, Plan, calibration_agenda
+from dreamwalking.session.engine.plan import Anchor, Plan, calibration_agenda, study_agenda
 from dreamwalking.session.engine.view import view
 
 NOW = events.Moment(time_s=1_400_000.0, uncertainty_s=0.001, part=1, arrived_at=0)
@@ -24,6 +24,8 @@ class Driver:
     def __init__(self, mode, settings=None):
         self.settings = settings or Settings().changed("calibration", blocks=3, blocks_between_breaks=2)
         agenda = calibration_agenda(ANCHORS, self.settings.calibration, 0) if mode == "calibration" else ()
+        if mode == "study":
+            mode, agenda = "live", study_agenda(ANCHORS, self.settings.changed("study", trials=12), 0)
         self.engine = Engine(Plan(mode=mode, agenda=agenda), self.settings)
         self.log, self.parts = [], 0
         self.open()
@@ -46,7 +48,7 @@ class Driver:
     def measure(self, rejected=None, late=False):
         number = self.engine.ledger.pending()[0].number
         decision = guess = None
-        if not rejected and not self.engine.agenda:
+        if not rejected and self.engine.plan.mode == "live":
             decision = events.Decision(model="", mask=(), ranking=("a",), probabilities=(1,), confidence=1, chance=0.5)
             hypotheses = (Hypothesis(concept="a", name="a", probability=1, picture="a-1"),)
             guess = Guess(trial=number, hypotheses=hypotheses, confidence=1, coherence=1, kind=None, repeats=1)
@@ -206,7 +208,31 @@ def test_whatever_happens_a_calibration_ends_with_each_anchor_once_in_each_block
     assert all(first.block <= second.block for first, second in pairwise(driver.accepted()))
 
 
-@pytest.mark.parametrize("mode", ["calibration", "live"])
+def test_a_study_mixes_balanced_cued_trials_with_free_and_sham_ones_and_breaks():
+    settings = Settings().changed("study", trials=60, cued_share=2 / 3, sham_share=0.2, trials_between_breaks=25)
+    agenda = study_agenda(ANCHORS, settings, "a seed")
+    trials = [task for task in agenda if task.counts]
+    assert Counter(task.anchor and task.anchor.concept for task in trials) == {None: 20, **dict.fromkeys("abcd", 10)}
+    assert Counter(task.kind for task in trials if task.sham) == {"cued": 8, "free": 4}
+    assert not any(task.sham for task in trials[:4])
+    assert [place for place, task in enumerate(agenda) if task.kind == "break"] == [26, 52]
+    assert study_agenda(ANCHORS, settings, "a seed") == agenda != study_agenda(ANCHORS, settings, "another")
+
+
+@given(STORIES, st.booleans())
+def test_whatever_happens_each_trial_of_a_study_is_imagined_exactly_once(story, vividness):
+    driver = Driver("study", Settings().changed("calibration", vividness=vividness))
+    live_through(driver, story)
+    driver.advance_to("finished")
+    done = [trial for trial in driver.engine.ledger.trials if trial.accepted]
+    planned = [task for task in driver.engine.plan.agenda if task.counts]
+    assert Counter((t.began.cue, t.began.sham) for t in done) == Counter(
+        (task.anchor and task.anchor.concept, task.sham) for task in planned
+    )
+    assert all(trial.first_attempt for trial in done)
+
+
+@pytest.mark.parametrize("mode", ["calibration", "live", "study"])
 @given(STORIES)
 def test_the_log_alone_restores_the_state_and_the_ledger(mode, story):
     driver = Driver(mode)
