@@ -42,7 +42,10 @@ class Transformers:
 
         def load(**options: Any) -> tuple[Any, Any]:
             network = WhisperForConditionalGeneration.from_pretrained(model, dtype=torch.float32, **options)
-            return network, WhisperProcessor.from_pretrained(model, **options)
+            processor: Any = WhisperProcessor.from_pretrained(model, **options)
+            if processor.tokenizer.eos_token_id != network.config.eos_token_id:  # as after a broken download
+                raise OSError("Its tokenizer is missing.")
+            return network, processor
 
         logging.disable_progress_bar()
         try:
@@ -69,7 +72,8 @@ class Transformers:
         return self._tokenizer.backend_tokenizer.decode(tokens)
 
     def listen(self, audio: np.ndarray) -> Step:
-        network, cache = self._network, None
+        network = self._network
+        cache: Any = None
         mel = self._features(audio, sampling_rate=RATE_HZ, return_tensors="pt").input_features
         self._padding.follow(audio)
         encoded = network.model.encoder(mel.to(network.device)).last_hidden_state

@@ -47,7 +47,10 @@ LANGUAGES = {
             "again skip pause done ready help please thanks thank hello hi hey bye good bad fine sure true "
             "correct what why how who where when wow yep hmm hm mm huh ha ahem ugh cough coughs coughing yes"
         ),
-        plural_endings=(("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe")),
+        plural_endings=(
+            *(("s", ""), ("ies", "y"), ("lves", "lf"), ("aves", "af"), ("ives", "ife")),
+            *((ending + "es", ending) for ending in ("s", "x", "ch", "sh", "o")),
+        ),
         homophones=dict(
             pair.split(">")
             for pair in _words(

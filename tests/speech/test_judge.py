@@ -7,7 +7,21 @@ from dreamwalking.speech.languages import LANGUAGES
 from dreamwalking.speech.lexicon import Lexicon
 
 # A large catalogue really does hold things called "stop" and "one".
-THINGS = ["dog", "scissors", "box", "knife", "strawberry", "plane", "mouse", "hot dog", "T-rex", "bee", "stop", "one"]
+THINGS = [
+    "dog",
+    "scissors",
+    "box",
+    "knife",
+    "strawberry",
+    "plane",
+    "mouse",
+    "hot dog",
+    "T-rex",
+    "cap",
+    "bee",
+    "stop",
+    "one",
+]
 PHRASES = {thing: thing for thing in THINGS} | {"aeroplane": "plane"}
 ENGLISH = Lexicon(PHRASES, LANGUAGES["en"])
 ITALIAN = Lexicon({thing: thing for thing in ["cane", "orso", "caffè", "cappello", "forbici"]}, LANGUAGES["it"])
@@ -26,6 +40,7 @@ ITALIAN = Lexicon({thing: thing for thing in ["cane", "orso", "caffè", "cappell
         (ENGLISH, " No, it's a dog.", "dog"),
         (ENGLISH, " (coughs) A T. rex.", "T-rex"),
         (ENGLISH, " Aero plane.", "aeroplane"),
+        (ENGLISH, " Capes.", "capes"),
         (ENGLISH, " B.", "bee"),
         (ENGLISH, " Plain.", "plane"),
         (ENGLISH, " A big red dog.", "big red dog"),
