@@ -13,7 +13,7 @@ from ...configs.settings import Settings
 from ...retrieval.words import Vocabulary
 from ..engine.ledger import Trial
 from ..store.session import Session
-from .tapes import holds_eeg
+from .tapes import recorded_parts
 
 UNCUED = "imagine"
 """The marker of a trial whose concept is not known."""
@@ -62,9 +62,7 @@ def no_trials(markers: Sequence[str]) -> InputError:
 def session_recordings(session: Session) -> Iterator[Recording]:
     """Yield each of a session's files, with its trials as the log has them: corrected, and at the decoded sample."""
     ledger = session.ledger()
-    for part in session.parts():
-        if not holds_eeg(session.eeg_path(part)):
-            continue
+    for part in recorded_parts(session):
         recording = read_recording(session.eeg_path(part), session.manifest.settings.channels)
         events = []
         for trial in ledger.trials:

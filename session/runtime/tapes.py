@@ -23,8 +23,12 @@ def layout_for(description: StreamDescription, settings: ChannelSettings) -> Lay
     return layout_of(description.labels, description.types, description.units, settings)
 
 
-def holds_eeg(path: Path) -> bool:
-    """A program that is killed as it starts leaves a file with no samples. A big file is not read to find out."""
+def recorded_parts(session: Session) -> list[int]:
+    """A program that is killed as it starts leaves a file with no samples, which is passed over."""
+    return [part for part in session.parts() if _holds_eeg(session.eeg_path(part))]
+
+
+def _holds_eeg(path: Path) -> bool:
     if path.stat().st_size > HEADER_BYTES:
         return True
     try:
