@@ -61,7 +61,9 @@ def build(
         names, files = _survey(photos, report)
         draft.mkdir(parents=True)
         batches = _embed(_usable(files, report, on_progress), encoder)
-        store.write(draft, _assemble(photos, encoder, names, batches, report))
+        contents = _assemble(photos, encoder, names, batches, report)
+        store.write_vectors(draft, [contents.vectors], contents.vectors.shape)
+        store.write(draft, contents)
         if out.exists():
             out.rmdir()
         draft.rename(out)
@@ -187,4 +189,13 @@ def _assemble(
         concepts=concepts,
     )
     files = [photo.path.relative_to(root).as_posix() for photo in photos]
-    return store.Contents(manifest, vectors, cls, middle, places, files)
+    return store.Contents(
+        manifest,
+        vectors,
+        cls,
+        middle,
+        places,
+        np.zeros(len(places), "u1"),
+        np.argsort(places["key"]).astype("<u4"),
+        files,
+    )

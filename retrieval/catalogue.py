@@ -1,9 +1,11 @@
 """An open catalogue: its concepts, its photos, and the search."""
 
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -12,8 +14,14 @@ from ..base.errors import InputError
 from . import everyday, store
 from .pictures import decode
 
+if TYPE_CHECKING:
+    from .index import Index
+
 STARTER = Path(__file__).parent / "data" / "starter"
 FEWEST_EASY = 20
+NEAR_TIE = 0.04
+"""The most cosine that a clear photo can make up on an unclear one."""
+WIDENED_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,7 @@ class Catalogue:
         self.cls = np.array(contents.cls)
         self.middle = np.array(contents.middle)
         self.photo_count = len(contents.vectors)
-        self._contents = contents
+        self.contents = contents
         self._rows = {concept: row for row, concept in enumerate(self.ids)}
         self._starts = np.cumsum([0, *(concept.photos for concept in manifest.concepts)])
 
@@ -78,23 +86,29 @@ class Catalogue:
 
     def vector(self, photo: int) -> np.ndarray:
         """Return a photo's unit CLS vector, float32 (width,)."""
-        return self._contents.vectors[photo].astype(np.float32)
+        return self.contents.vectors[photo].astype(np.float32)
 
     def key(self, photo: int) -> str:
         """Return a name for the photo that is the same in every catalogue, and safe in a file name."""
-        return f"{self._contents.places['key'][photo]:016x}"
+        return f"{self.contents.places['key'][photo]:016x}"
 
     def photo_with_key(self, key: str) -> int | None:
         try:
-            photos = np.flatnonzero(self._contents.places["key"] == np.uint64(int(key, 16)))
-        except (ValueError, OverflowError):
+            number = int(key, 16)
+        except ValueError:
             return None
-        return int(photos[0]) if len(photos) else None
+        keys, order = self.contents.places["key"], self.contents.by_key
+        photo = order.item(bisect_left(order, number, hi=len(order) - 1, key=keys.item))
+        return photo if keys.item(photo) == number else None
 
     def picture(self, photo: int) -> Image.Image:
         """Return a photo, upright: RGBA where it is a cut-out, else RGB."""
-        file, offset, size, key = self._contents.places[photo].item()
-        path = self.root / self._contents.files[file]
+        return decode(self.content(photo))
+
+    def content(self, photo: int) -> bytes:
+        """Return a photo's file, as it was when the catalogue was built."""
+        file, offset, size, key = self.contents.places[photo].item()
+        path = self.root / self.contents.files[file]
         try:
             with path.open("rb") as stream:
                 stream.seek(offset)
@@ -106,7 +120,7 @@ class Catalogue:
             ) from error
         if store.key_of(data) != key:
             raise InputError(f"{path} has changed since the catalogue {self.path} was built. Build it again.")
-        return decode(data)
+        return data
 
     def check_photos(self) -> None:
         """Raise InputError now, rather than in a trial, if the photos have moved. It tries five of them."""
@@ -114,14 +128,18 @@ class Catalogue:
             self.picture(photo)
 
     def search(
-        self, vector: np.ndarray, k: int, concept: str | None = None, blocked: Collection[int] = frozenset()
+        self,
+        vector: np.ndarray,
+        k: int,
+        concept: str | None = None,
+        blocked: Collection[int] = frozenset(),
+        prefer_clear: bool = False,
     ) -> list[Hit]:
         """Return up to `k` photos by falling cosine, never a `blocked` photo or a copy of one.
 
-        A zero or non-finite vector points nowhere, and finds nothing.
+        With `prefer_clear`, near ties go to the photo with one clear, whole object. A search within a concept is
+        always exact. A zero or non-finite vector points nowhere, and finds nothing.
         """
-        import faiss
-
         query = np.asarray(vector, np.float64)
         if query.shape != self.cls.shape[1:]:
             raise InputError(
@@ -131,24 +149,52 @@ class Catalogue:
         length = np.linalg.norm(query)
         if k < 1 or not 0 < length < np.inf:
             return []
-        start, stop = (0, self.photo_count) if concept is None else self._starts[self._row(concept) :][:2]
-        keys = self._contents.places["key"]
-        barred = set(np.flatnonzero(np.isin(keys[start:stop], keys[list(blocked)]))) if blocked else set()
-        vectors = self._all_vectors if concept is None else self._contents.vectors[start:stop].astype(np.float32)
-        # Asking for no more than there are keeps FAISS from padding the answer with -1.
-        count = min(k + len(barred), len(vectors))
-        scores, found = faiss.knn((query / length).astype(np.float32)[None], vectors, count, faiss.METRIC_INNER_PRODUCT)
-        return [
-            Hit(int(start + row), self.concept_of(start + row), float(score))
-            for row, score in zip(found[0], scores[0], strict=True)
-            if row not in barred
-        ][:k]
+        barred = self.contents.places["key"][list(blocked)]
+        photos, scores = self._scored((query / length).astype(np.float32), k + len(barred), concept)
+        merit = scores + NEAR_TIE / 255 * self.contents.clarity[photos] if prefer_clear else scores
+        allowed = np.arange(len(photos))
+        if len(barred):
+            allowed = allowed[~np.isin(self.contents.places["key"][photos], barred)]
+        if len(allowed) > k:
+            allowed = np.sort(allowed[np.argpartition(-merit[allowed], k)[:k]])
+        best = allowed[np.argsort(-merit[allowed], kind="stable")]
+        return [Hit(int(photos[row]), self.concept_of(photos[row]), float(scores[row])) for row in best]
+
+    def _scored(self, query: np.ndarray, k: int, concept: str | None) -> tuple[np.ndarray, np.ndarray]:
+        """Return photos among which the best `k` are, and their exact cosines."""
+        vectors = self.contents.vectors
+        if concept is not None:
+            start, stop = self._starts[self._row(concept) :][:2]
+            return np.arange(start, stop), _cosines(vectors[start:stop], query)
+        if self._index is None:
+            return np.arange(self.photo_count), self._all_vectors @ query
+        photos = self._index.shortlist(query, k)
+        if len(photos) < min(k, self.photo_count):
+            return np.arange(self.photo_count), _cosines(vectors, query)
+        return photos, _cosines(vectors[photos], query)
+
+    @cached_property
+    def _index(self) -> "Index | None":
+        """Read on first use: a session that only searches within concepts never needs it."""
+        if (spec := self.manifest.index) == "exact":
+            return None
+        from .index import Index
+
+        try:
+            return Index(self.path / store.INDEX, spec, self.photo_count)
+        except (OSError, RuntimeError) as error:
+            raise store.damaged(self.path, error) from error
 
     @cached_property
     def _all_vectors(self) -> np.ndarray:
-        return self._contents.vectors.astype(np.float32)
+        return self.contents.vectors.astype(np.float32)
 
     def _row(self, concept: str) -> int:
         if concept not in self._rows:
             raise InputError(f"The catalogue {self.path} has no concept {concept!r}. Choose one that has it.")
         return self._rows[concept]
+
+
+def _cosines(vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
+    starts = range(0, len(vectors), WIDENED_AT_ONCE)
+    return np.concatenate([vectors[at : at + WIDENED_AT_ONCE].astype(np.float32) @ query for at in starts])

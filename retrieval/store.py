@@ -5,15 +5,18 @@ vectors.npy     float16 (n_photos, width), each photo's unit CLS vector
 cls.npy         float32 (n_concepts, width), each concept's mean CLS vector
 middle.npy      float32 (n_concepts, width), each concept's mean middle-layer vector
 places.npy      `PLACE` (n_photos,), where each photo's bytes lie
-files.json      the files that `PLACE` counts, relative to the manifest's root
+clarity.npy     uint8 (n_photos,), how nearly each shows one clear, whole object
+by_key.npy      uint32 (n_photos,), the photos in order of their keys
+files.json      the files that `PLACE` counts, one a line, relative to the manifest's root
+index.faiss     the compressed index, in a large catalogue only
 """
 
 import hashlib
-import io
 import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import IO, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -21,13 +24,15 @@ from pydantic import BaseModel, ConfigDict
 from ..base.errors import InputError
 from ..base.files import atomic_write
 from .encoder_spec import EncoderSpec
+from .index_spec import IndexSpec
 from .threshold import Thresholds
 
 FORMAT_VERSION = 1
 MANIFEST = "catalogue.json"
+INDEX = "index.faiss"
 # A byte range, so that a photo can as well be a member of an archive as a whole file.
 PLACE = np.dtype([("file", "<u4"), ("offset", "<u8"), ("size", "<u4"), ("key", "<u8")])
-ARRAYS = ("vectors", "cls", "middle", "places")
+ARRAYS = ("cls", "middle", "places", "clarity", "by_key")
 
 
 class Concept(BaseModel):
@@ -43,8 +48,10 @@ class Manifest(BaseModel):
     root: str
     """The folder of photos: absolute, or relative to the catalogue where they travel with it."""
     identity: str
+    packed_from: str | None = None
+    """For a pack, the identity of the full catalogue, whose concept means and thresholds it keeps."""
     encoder: EncoderSpec
-    index: Literal["exact"] = "exact"
+    index: Literal["exact"] | IndexSpec = "exact"
     thresholds: Thresholds
     skipped: dict[str, int]
     """How many files were left out, by reason."""
@@ -58,7 +65,26 @@ class Contents:
     cls: np.ndarray
     middle: np.ndarray
     places: np.ndarray
-    files: list[str]
+    clarity: np.ndarray
+    by_key: np.ndarray
+    files: Sequence[str]
+
+
+class FileNames(Sequence[str]):
+    """files.json, parsed a line at a time: as Python strings, 14 million names would take over a gigabyte."""
+
+    def __init__(self, path: Path) -> None:
+        self._text = np.asarray(np.memmap(path, np.uint8, "r"))
+        if self._text[-1] != ord("]"):
+            raise ValueError(f"{path.name} is cut short")
+        starts = range(0, len(self._text), 2**24)
+        self._breaks = np.concatenate([np.flatnonzero(self._text[at : at + 2**24] == ord("\n")) + at for at in starts])
+
+    def __len__(self) -> int:
+        return len(self._breaks) - 1
+
+    def __getitem__(self, line: Any) -> Any:
+        return json.loads(self._text[self._breaks[line] : self._breaks[line + 1]].tobytes().rstrip(b",\r"))
 
 
 def key_of(data: bytes) -> int:
@@ -73,20 +99,36 @@ def identity_of(concepts: list[Concept], *arrays: np.ndarray) -> str:
     return digest.hexdigest()[:16]
 
 
+def write_vectors(folder: Path, blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
+    """Write the vectors, which may not fit in memory, from consecutive blocks of rows. Return them, mapped."""
+    with atomic_write(folder / "vectors.npy") as file:
+        _write_array(file, blocks, np.dtype("<f2"), shape)
+    return _mapped(folder / "vectors.npy")
+
+
 def write(folder: Path, contents: Contents) -> None:
-    """Fill a folder. The manifest comes last: until it is there, the folder does not open."""
+    """Write all but the vectors and the index. The manifest comes last: until it is there, the folder does not open."""
     for name in ARRAYS:
-        buffer = io.BytesIO()
-        np.save(buffer, getattr(contents, name), allow_pickle=False)
-        _write(folder / f"{name}.npy", buffer.getvalue())
-    _write(folder / "files.json", json.dumps(contents.files, indent=0).encode())
-    _write(folder / MANIFEST, json.dumps(contents.manifest.model_dump(), indent=1).encode())
+        array = getattr(contents, name)
+        with atomic_write(folder / f"{name}.npy") as file:
+            _write_array(file, [array], array.dtype, array.shape)
+    with atomic_write(folder / "files.json") as file:
+        file.writelines(map(str.encode, json.JSONEncoder(indent=0).iterencode(list(contents.files))))
+    with atomic_write(folder / MANIFEST) as file:
+        file.write(json.dumps(contents.manifest.model_dump(), indent=1).encode())
+    for path in folder.iterdir():
+        path.chmod(folder.stat().st_mode & 0o666)  # a lab shares a catalogue as it shares the folder
 
 
-def _write(path: Path, data: bytes) -> None:
-    with atomic_write(path) as file:
-        file.write(data)
-    path.chmod(path.parent.stat().st_mode & 0o666)  # a lab shares a catalogue as it shares the folder
+def _write_array(file: IO[bytes], blocks: Iterable[np.ndarray], dtype: np.dtype, shape: tuple[int, ...]) -> None:
+    header = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, header)
+    for block in blocks:
+        file.write(np.ascontiguousarray(block, dtype).data)
+
+
+def _mapped(path: Path) -> np.ndarray:
+    return np.asarray(np.load(path, mmap_mode="r"))
 
 
 def read(folder: Path) -> Contents:
@@ -99,21 +141,23 @@ def read(folder: Path) -> Contents:
         fields = json.loads((folder / MANIFEST).read_bytes())
         if fields["format_version"] > FORMAT_VERSION:
             raise InputError(f"The catalogue {folder} was built by a newer DreamWalking. Upgrade to open it.")
-        arrays = {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ARRAYS}
-        files = json.loads((folder / "files.json").read_bytes())
-        contents = Contents(Manifest.model_validate(fields), files=files, **arrays)
+        arrays = {name: _mapped(folder / f"{name}.npy") for name in ("vectors", *ARRAYS)}
+        contents = Contents(Manifest.model_validate(fields), files=FileNames(folder / "files.json"), **arrays)
         _check_shapes(contents)
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"The catalogue {folder} is damaged ({str(error).splitlines()[0]}). Copy or build it again."
-        ) from error
+        raise damaged(folder, error) from error
     return contents
+
+
+def damaged(folder: Path, error: Exception) -> InputError:
+    return InputError(f"The catalogue {folder} is damaged ({str(error).splitlines()[0]}). Copy or build it again.")
 
 
 def _check_shapes(contents: Contents) -> None:
     concepts = contents.manifest.concepts
     if not (
         len(contents.vectors) == len(contents.places) == sum(concept.photos for concept in concepts)
+        and len(contents.vectors) == len(contents.clarity) == len(contents.by_key)
         and contents.cls.shape == contents.middle.shape == (len(concepts), contents.vectors.shape[-1])
         and contents.places["file"].max() < len(contents.files)
     ):

@@ -24,6 +24,10 @@ def synset(wnid: str) -> Synset | None:
     return Synset(parents.split(), lemmas.split(","), gloss)
 
 
+def wnids() -> list[str]:
+    return list(_table("synsets"))
+
+
 @cache
 def lineage(wnid: str) -> frozenset[str]:
     """Return a concept and all that it is a kind of."""

@@ -5,7 +5,8 @@ from PIL import Image
 from dreamwalking.retrieval import store
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
-from dreamwalking.retrieval.threshold import derive_thresholds, unit
+from dreamwalking.retrieval.finish import Photos, finish
+from dreamwalking.retrieval.threshold import unit
 from dreamwalking.retrieval.words import name_of
 
 
@@ -36,15 +37,9 @@ def catalogue_of(tmp_path):
             data = (pictures / file).read_bytes()
             places[photo] = (photo, 0, len(data), store.key_of(data))
         concepts = [store.Concept(id=concept, name=name_of(concept), photos=each) for concept in ids]
-        manifest = store.Manifest(
-            root=str(pictures),
-            identity=store.identity_of(concepts, vectors),
-            encoder=EncoderSpec(),
-            thresholds=derive_thresholds(vectors, means, np.full(len(ids), each)),
-            skipped={},
-            concepts=concepts,
-        )
-        store.write(folder, store.Contents(manifest, vectors, means, means, places, files))
+        clarity = np.zeros(len(files), np.uint8)
+        photos = Photos(pictures, files, places, clarity, store.write_vectors(folder, [vectors], vectors.shape))
+        finish(folder, EncoderSpec(), photos, concepts, means, means, {})
         return Catalogue.open(folder)
 
     return make

@@ -159,9 +159,9 @@ def test_an_interrupted_build_leaves_nothing(shared, tmp_path):
 def test_the_process_that_builds_and_searches_never_loads_torch():
     code = (
         "import sys, dreamwalking.retrieval.build, dreamwalking.retrieval.catalogue as c;"
-        "s = c.Catalogue.open(c.STARTER); s.search(s.cls[0], 1); print('faiss' in sys.modules, 'torch' in sys.modules)"
+        "s = c.Catalogue.open(c.STARTER); s.search(s.cls[0], 1); print('torch' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split() == ["True", "False"]
+    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split() == ["False"]
 
 
 def test_the_encoder_agrees_with_transformers_and_takes_only_dinov2(shared, tmp_path):

@@ -1,0 +1,131 @@
+"""The compressed index of a large catalogue: inverted lists of 4-bit codes, which give a shortlist to rank exactly.
+
+`vectors` are always a catalogue's own, float16 (n_photos, width), mapped from disk and never held whole.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import product
+from pathlib import Path
+
+import faiss
+import numpy as np
+
+from .index_spec import IndexSpec
+from .threshold import unit
+
+BLOCK = 2**17
+K = 10
+QUERIES = 200
+"""Of each kind. Half choose the settings, and half measure them."""
+WANTED_RECALL = 0.995
+PROBES = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
+SHORTLISTS = (64, 128, 192, 256, 384, 512, 768, 1024)
+# Time is counted in codes scanned, so that a build gives the same catalogue on a busy machine as on an idle one.
+CODES_PER_RERANK = 500
+MOST_CODES = 1_500_000
+ANCHORS = 10
+
+
+class Index:
+    """Threads can share it."""
+
+    def __init__(self, path: Path, spec: IndexSpec, photos: int) -> None:
+        with path.open("rb") as file:  # FAISS's own reader cannot open every Windows path
+            self._index = faiss.read_index(faiss.PyCallbackIOReader(file.read))
+        if self._index.ntotal != photos:
+            raise RuntimeError(f"{path.name} is another catalogue's")
+        self._index.nprobe = spec.probes
+        self._spec = spec
+
+    def shortlist(self, query: np.ndarray, k: int) -> np.ndarray:
+        """Return photos among which the best `k` very probably are. There may be fewer than `k`."""
+        threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)  # one query gains nothing from a second thread, and may wait long for it
+        try:
+            found = self._index.search(query[None], self._spec.shortlist + 4 * max(0, k - K))[1][0]
+        finally:
+            faiss.omp_set_num_threads(threads)
+        return np.sort(found[found >= 0])
+
+
+def widen(vectors: np.ndarray) -> np.ndarray:
+    """Return float16 rows as float32, four times as fast as numpy does."""
+    codec = faiss.ScalarQuantizer(vectors.shape[1], faiss.ScalarQuantizer.QT_fp16)
+    return codec.decode(np.ascontiguousarray(vectors).view(np.uint8))
+
+
+def blocks_of(vectors: np.ndarray) -> Iterator[np.ndarray]:
+    return (widen(vectors[start : start + BLOCK]) for start in range(0, len(vectors), BLOCK))
+
+
+def exact_best(vectors: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
+    """Return each query's true best photos, (n_queries, k), best first."""
+    heap = faiss.ResultHeap(len(queries), k, keep_max=True)
+    for number, block in enumerate(blocks_of(vectors)):
+        scores, found = faiss.knn(queries, block, min(k, len(block)), faiss.METRIC_INNER_PRODUCT)
+        heap.add_result(scores, found + number * BLOCK)
+    heap.finalize()
+    return heap.I
+
+
+def build_index(path: Path, vectors: np.ndarray, means: np.ndarray, on_rows: Callable[[int], None]) -> IndexSpec:
+    """Write the index, and return the cheapest settings that find what exact search finds."""
+    random = np.random.default_rng(0)
+    recipe, index = _trained(vectors, random)
+    for block in blocks_of(vectors):
+        index.add(block)
+        on_rows(index.ntotal)
+    with path.open("wb") as file:
+        file.write(faiss.serialize_index(index).data)
+    photos = random.choice(len(vectors), QUERIES)
+    queries = np.concatenate([widen(vectors[photos]), _blends(means, random)])
+    best = exact_best(vectors, queries, K + 1)
+    # A photo finds itself too easily to count.
+    best = np.concatenate([best[:QUERIES, 1:], best[QUERIES:, :K]])
+    probes, shortlist = _cheapest(index, queries[::2], best[::2])
+    photo, decoder = _recalls(index, queries[1::2], best[1::2], probes)[shortlist]
+    return IndexSpec(recipe=recipe, probes=probes, shortlist=shortlist, recall={"photo": photo, "decoder": decoder})
+
+
+def _trained(vectors: np.ndarray, random: np.random.Generator) -> tuple[str, faiss.IndexIVF]:
+    count, width = vectors.shape
+    lists, codes = 2 ** math.ceil(math.log2(math.sqrt(count))), f"PQ{width // math.gcd(width, 4)}x4fs"
+    # The centres are compressed as well: finding each photo's list is most of the cost of a build.
+    recipe = f"IVF{lists}({codes},RFlat),{codes}r"
+    index = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
+    sample = widen(vectors[np.sort(random.choice(count, min(count, 48 * lists), replace=False))])
+    random.shuffle(sample)
+    quantizer = faiss.downcast_index(index.quantizer)
+    quantizer.k_factor = 4
+    clustering = faiss.Clustering(width, lists)
+    clustering.niter, clustering.spherical, clustering.min_points_per_centroid = 8, True, 1
+    clustering.train(sample, quantizer)
+    index.train(sample)
+    return recipe, index
+
+
+def _blends(means: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Return queries like a decoder's: blends of its anchors, from even (no signal) to uneven, far from any photo."""
+    anchors = unit(means[random.choice(len(means), (QUERIES, ANCHORS))])
+    weights = 1 / ANCHORS + random.uniform(0, 0.2, (QUERIES, 1)) * random.standard_normal((QUERIES, ANCHORS))
+    return unit(np.einsum("qa,qaw->qw", weights, anchors)).astype(np.float32)
+
+
+def _cheapest(index: faiss.IndexIVF, queries: np.ndarray, best: np.ndarray) -> tuple[int, int]:
+    """Return the cheapest probes and shortlist that reach the wanted recall, or else the best that are affordable."""
+
+    def cost(probes: int, shortlist: int) -> float:
+        return probes * index.ntotal / index.nlist + CODES_PER_RERANK * shortlist
+
+    affordable = [pair for pair in product(PROBES, SHORTLISTS) if cost(*pair) <= MOST_CODES]
+    affordable = sorted(affordable, key=lambda pair: cost(*pair)) or [(PROBES[0], SHORTLISTS[-1])]
+    recalls = {probes: _recalls(index, queries, best, probes) for probes in {probes for probes, _ in affordable}}
+    return max(affordable, key=lambda pair: min(*recalls[pair[0]][pair[1]], WANTED_RECALL))
+
+
+def _recalls(index: faiss.IndexIVF, queries: np.ndarray, best: np.ndarray, probes: int) -> dict[int, list[float]]:
+    """Return, by length of shortlist, the recall of the first half of the queries and that of the second."""
+    index.nprobe = probes
+    matches = index.search(queries, SHORTLISTS[-1])[1][:, :, None] == best[:, None, :]
+    return {size: matches[:, :size].any(axis=1).reshape(2, -1).mean(axis=1).tolist() for size in SHORTLISTS}
