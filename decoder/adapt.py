@@ -13,8 +13,11 @@ from .model import Model
 from .recipes import Sources
 from .relevance import ridge_problem
 from .settings import AdaptationSettings
+from .similarity import unit
+from .threads import one_thread
 
 FOLDS = 3
+CONTENDERS = 200  # concepts that an update is tried against, besides those with trials
 OVERALL_TOLERANCE = 0.02  # mean log probability of the true concept: the wobble that any one trial brings
 ANCHOR_TOLERANCE = 0.1  # the same among the anchors, on calibration trials
 RECENT_WORDS = 40
@@ -38,6 +41,7 @@ def warm_up() -> None:
     train_adapter(Ridge(np.zeros((2, 2))), np.eye(2), np.eye(2), AdaptationSettings())
 
 
+@one_thread()
 def adapt(
     model: Model, calibration: Trials, buffer: Trials, space: ConceptSpace, settings: AdaptationSettings
 ) -> Update:
@@ -53,34 +57,61 @@ def adapt(
         return Update(model, False, "Calibration found no signal, so there is nothing to build on.")
     if not buffer.intact(model.excluded).any():
         return Update(model, False, "There are no words to learn from.")
-    from .lora import train_adapter
-
     parts = [_features(model, trials, space) for trials in (calibration, buffer)]
     features, rows = (np.concatenate(column) for column in zip(*parts, strict=True))
     spoken = np.arange(len(rows)) >= len(parts[0][1])
+    pairs = _Pairs(features, rows, unit(space.cls[rows]), spoken, space.coordinates)
 
-    def chain_for(chosen: NDArray[np.bool_]) -> Chain:
-        problem = ridge_problem(features[chosen], rows[chosen], space.directions)
-        learns = spoken[chosen].any()
-        ridge = train_adapter(model.chain.ridge, *problem, settings) if learns else Ridge(np.linalg.lstsq(*problem)[0])
-        return Chain(model.chain.rhythms, ridge, fit_likelihood(features[chosen], rows[chosen], ridge, space))
-
-    # Each concept's trials are dealt round the folds, so that a new word moves no earlier trial.
-    folds = (np.array([np.count_nonzero(rows[:place] == row) for place, row in enumerate(rows)]) + rows) % FOLDS
-    before, after = np.zeros((2, len(rows), len(space.ids)))
-    for fold in np.unique(folds):
-        for scores, chosen in ((before, ~spoken), (after, np.ones_like(spoken))):
-            chain = chain_for(chosen & (folds != fold))
-            scores[folds == fold] = chain.reader.scores(chain.ridge.vectors(features[folds == fold]))
-    if harm := _harm(model.sharpness * before, model.sharpness * after, rows, spoken):
+    contenders = np.union1d(rows, np.linspace(0, len(space.ids) - 1, CONTENDERS, dtype=int))
+    few = replace(pairs, rows=np.searchsorted(contenders, rows), coordinates=space.coordinates[contenders])
+    before, after = (few.held_out(model, chosen, settings) for chosen in (~spoken, np.ones_like(spoken)))
+    if harm := _harm(model.sharpness * before, model.sharpness * after, few.rows, spoken):
         return Update(model, False, f"Learning from these {spoken.sum()} words {harm}, so it was not kept.")
-    seen, labels = np.unique(rows, return_inverse=True)
-    # The sources were chosen on the calibration trials, which flatters them here: they may only lower the sharpness.
-    sharpness = min(model.sharpness, fit_sharpness(after[:, seen], labels, Sources.sharpest))
-    log_prior = _log_prior(rows, spoken, len(space.ids)) if settings.expect_repeats else None
-    chain = chain_for(np.ones_like(spoken))
-    adapted = replace(model, ids=tuple(space.ids), chain=chain, sharpness=sharpness, log_prior=log_prior)
+    seen, labels = np.unique(few.rows, return_inverse=True)
+    adapted = replace(
+        model,
+        ids=tuple(space.ids),
+        chain=pairs.train(model, np.ones_like(spoken), settings),
+        # The sources were chosen on the calibration trials, which flatters them here: they may only lower it.
+        sharpness=min(model.sharpness, fit_sharpness(after[:, seen], labels, Sources.sharpest)),
+        log_prior=_log_prior(rows, spoken, len(space.ids)) if settings.expect_repeats else None,
+    )
     return Update(adapted, True, f"Learnt from {spoken.sum()} of {len(buffer)} words.")
+
+
+@dataclass(frozen=True, eq=False)
+class _Pairs:
+    """Each trial's features, row of `coordinates`, CLS target, and whether it is a spoken word or from calibration."""
+
+    features: NDArray[np.floating]
+    rows: NDArray[np.intp]
+    targets: NDArray[np.floating]
+    spoken: NDArray[np.bool_]
+    coordinates: NDArray[np.floating]
+
+    def train(self, frozen: Model, chosen: NDArray[np.bool_], settings: AdaptationSettings) -> Chain:
+        """Adapt the ridge map and fit the likelihood to its new vectors. Without a word, fit as calibration did."""
+        from .lora import train_adapter
+
+        features, rows = self.features[chosen], self.rows[chosen]
+        problem = ridge_problem(features, rows, self.targets[chosen])
+        if self.spoken[chosen].any():
+            ridge = train_adapter(frozen.chain.ridge, *problem, settings)
+        else:
+            ridge = Ridge(np.linalg.lstsq(*problem)[0])
+        return Chain(frozen.chain.rhythms, ridge, fit_likelihood(features, rows, ridge, self.coordinates))
+
+    def held_out(self, frozen: Model, chosen: NDArray[np.bool_], settings: AdaptationSettings) -> NDArray[np.float64]:
+        """Return every trial's scores from a chain trained on the `chosen` trials of the other folds."""
+        # Each concept's trials are dealt round the folds, so that a new word moves no earlier trial.
+        turns = np.array([np.count_nonzero(self.rows[:place] == row) for place, row in enumerate(self.rows)])
+        firsts, labels = np.unique(self.rows, return_index=True, return_inverse=True)[1:]
+        folds = (turns + firsts[labels]) % FOLDS
+        scores = np.zeros((len(folds), len(self.coordinates)))
+        for fold in np.unique(folds):
+            chain = self.train(frozen, chosen & (folds != fold), settings)
+            scores[folds == fold] = chain.reader.scores(chain.ridge.vectors(self.features[folds == fold]))
+        return scores
 
 
 def _features(model: Model, trials: Trials, space: ConceptSpace) -> tuple[NDArray[np.float64], NDArray[np.intp]]:

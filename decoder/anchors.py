@@ -5,11 +5,13 @@ from numpy.typing import NDArray
 
 from ..base.errors import InputError
 from .data import ConceptSpace
+from .threads import one_thread
 
 OWN_VARIANCE = 0.4  # of an anchor's measured response, what says nothing about other concepts
 LATITUDE = 0.05  # the seed chooses among concepts that are this near the best
 
 
+@one_thread()
 def choose_anchors(space: ConceptSpace, count: int, eligible: NDArray[np.bool_], seed: int) -> tuple[str, ...]:
     """Return `count` eligible concepts, each in turn the one that most reduces the uncertainty about all the others."""
     pool = np.flatnonzero(eligible)

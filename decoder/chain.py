@@ -79,14 +79,21 @@ class Likelihood:
     def scores(self, vectors: NDArray[np.floating], repeats: int = 1) -> NDArray[np.float64]:
         """Return log likelihoods (n_vectors, n_concepts), each vector being the mean of `repeats` epochs."""
         points = (vectors - self.origin) @ self.readout
+        quadratic, volumes = self._single if repeats == 1 else self._terms(repeats)
+        distances = np.hstack([points**2, points, np.ones((len(points), 1))]) @ quadratic
+        rarity = np.log(OUTLIER_SHARE) - 0.5 * points.shape[1] * np.log(OUTLIER_VARIANCE)
+        return np.logaddexp(volumes - 0.5 * distances, rarity - 0.5 / OUTLIER_VARIANCE * distances)
+
+    @cached_property
+    def _single(self) -> tuple[NDArray, NDArray]:
+        return self._terms(1)
+
+    def _terms(self, repeats: int) -> tuple[NDArray, NDArray]:
+        """Return each concept's squared distance as a polynomial in the point, and its log normalising constant."""
         precisions = 1 / (self.variances + SHARED_NOISE + (1 - SHARED_NOISE) / repeats)
         weighted = self.means * precisions
-        distances = points**2 @ precisions.T - 2 * points @ weighted.T + np.vecdot(self.means, weighted)
-        usual = 0.5 * (np.log(precisions).sum(axis=1) - distances)
-        outlier = np.log(OUTLIER_SHARE) - 0.5 * (
-            points.shape[1] * np.log(OUTLIER_VARIANCE) + distances / OUTLIER_VARIANCE
-        )
-        return np.logaddexp(usual, outlier)
+        quadratic = np.vstack([precisions.T, -2 * weighted.T, np.vecdot(self.means, weighted)])
+        return quadratic, 0.5 * np.log(precisions).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from ..base.errors import InputError
 from .settings import DecoderSettings
+from .threads import one_thread
 
 RAMP_S = 0.25
 
 
+@one_thread()
 def band_covariances(
     samples_uv: NDArray[np.floating], rate_hz: float, settings: DecoderSettings
 ) -> NDArray[np.float32]:

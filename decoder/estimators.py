@@ -93,8 +93,8 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def decision_function(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
         """Return scores (n_trials, n_classes), or for two classes the second's lead, (n_trials,)."""
-        vectors = self.vectors(X)
-        scores = self.model_.chain.reader.scores(vectors)[:, self._rows]
+        check_is_fitted(self)
+        scores = self.model_.chain.reader.scores(self.model_.chain.vectors(X))[:, self._rows]
         return scores[:, 1] - scores[:, 0] if len(self._rows) == 2 else scores
 
     def _decode(self, X: NDArray[np.float32]) -> list[Decoding]:

@@ -14,11 +14,13 @@ from .model import Model
 from .recipes import recipe_for
 from .settings import DecoderSettings
 from .sources import montage
+from .threads import one_thread
 
 DEAD_SHARE = 0.1  # a channel that is dead in more of the trials is left out; in fewer, those trials are
 FLAT = 1e-8  # of a typical channel's power
 
 
+@one_thread()
 def fit(
     trials: Trials,
     space: ConceptSpace,

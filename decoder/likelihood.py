@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from .chain import Likelihood, Ridge
-from .data import ConceptSpace
 from .relevance import relevance
 
 INDEPENDENCE = 60  # trials' worth of belief that separate sources have separate noise
@@ -14,9 +13,9 @@ CENTRE_VARIANCE = 0.3  # the concepts with trials may be off the catalogue's cen
 
 
 def fit_likelihood(
-    features: NDArray[np.floating], rows: NDArray[np.intp], ridge: Ridge, space: ConceptSpace
+    features: NDArray[np.floating], rows: NDArray[np.intp], ridge: Ridge, coordinates: NDArray[np.floating]
 ) -> Likelihood:
-    """Return the likelihood of `ridge`'s vectors, given trials with these features and rows of `space`.
+    """Return the likelihood of `ridge`'s vectors, given trials with these features and rows of `coordinates`.
 
     Along each axis a concept's mean is a Gaussian process over the catalogue, so that a concept without trials is
     expected near similar ones that have some, and less surely.
@@ -29,7 +28,7 @@ def fit_likelihood(
     origin = vectors.mean(axis=0)
     root = np.sqrt(found.counts)
     points = (vectors - origin) @ readout * root[:, None]
-    alike = space.coordinates @ space.coordinates[found.seen].T
+    alike = coordinates @ coordinates[found.seen].T
     own = np.eye(len(found.seen))
 
     def spectrum(share: float) -> tuple[NDArray, NDArray]:
@@ -55,7 +54,7 @@ def _axes(weights: NDArray, noise: NDArray, signal: NDArray) -> tuple[NDArray, N
     `noise` and `signal` are the features' covariances within and between concepts.
     """
     left, sizes, right = np.linalg.svd(weights, full_matrices=False)
-    kept = sizes > 1e-7 * sizes[0] + 1e-12
+    kept = sizes > 1e-5 * sizes[0] + 1e-12
     left = left[:, kept]
     white = np.linalg.inv(np.linalg.cholesky(left.T @ noise @ left)).T
     strengths, turn = np.linalg.eigh(white.T @ left.T @ signal @ left @ white)

@@ -1,5 +1,7 @@
 """Train a peft LoRA adapter over the frozen ridge map. It imports torch, so it belongs in a worker."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -11,8 +13,8 @@ from peft.tuners.lora import Linear
 from .chain import Ridge
 from .settings import AdaptationSettings
 
-STEPS = 20
-LEARNING_RATE = 0.5
+STEPS = 12
+LEARNING_RATE = 0.7
 
 
 def train_adapter(
@@ -32,7 +34,7 @@ def train_adapter(
         torch.nn.init.orthogonal_(down, generator=torch.Generator().manual_seed(settings.seed))
         up.zero_()
     whitened, wanted = torch.eye(size, dtype=torch.float64), torch.from_numpy(basis.T @ targets)
-    with torch.enable_grad():
+    with torch.enable_grad(), _one_thread():
         # The curvature along `down` grows with the square of the correction.
         correction = torch.linalg.matrix_norm(wanted - layer(whitened), 2).item()
         rates = (LEARNING_RATE / (1 + 4 * correction**2), LEARNING_RATE)
@@ -41,6 +43,16 @@ def train_adapter(
             for weight, slope, rate in zip((down, up), slopes, rates, strict=True):
                 weight.data -= rate * slope
     return Ridge(frozen.weights, np.linalg.solve(scales, down.detach().numpy().T), up.detach().numpy().T.copy())
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 @cache

@@ -13,6 +13,7 @@ from ..base.errors import InputError
 from . import archive
 from .chain import Chain, Cosine
 from .data import rows_of
+from .threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Model:
     log_prior: NDArray[np.floating] | None = None
     """For each of `ids`, learnt from spoken words. Without it every candidate is equally likely beforehand."""
 
+    @one_thread()
     def decode(self, covariances: NDArray[np.floating], candidates: Sequence[str] | None = None) -> Decoding:
         """Decode one or more epochs of one concept, (n_repeats, n_bands, n_channels, n_channels)."""
         self.check(covariances)

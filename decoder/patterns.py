@@ -11,8 +11,10 @@ from .relevance import relevance
 from .settings import DecoderSettings
 from .similarity import unit
 from .sources import montage, separate, typical
+from .threads import one_thread
 
 
+@one_thread()
 def scalp_patterns(trials: Trials, settings: DecoderSettings) -> dict[str, NDArray[np.floating]]:
     """Return for theta, alpha, beta and gamma how much each channel sees of what follows the concept, (n_channels,).
 

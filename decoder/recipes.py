@@ -74,8 +74,8 @@ class Sources:
                 self._separated[key] = self._separate(span, chosen, FINAL_STEPS)
             separated.append(self._separated[key])
         rhythms, features = _best_sources(separated, rows)
-        ridge = Ridge(np.linalg.lstsq(*ridge_problem(features, rows, self._space.directions))[0])
-        return Chain(rhythms, ridge, fit_likelihood(features, rows, ridge, self._space))
+        ridge = Ridge(np.linalg.lstsq(*ridge_problem(features, rows, self._space.directions[rows]))[0])
+        return Chain(rhythms, ridge, fit_likelihood(features, rows, ridge, self._space.coordinates))
 
     def _separate(self, span: Span, chosen: NDArray[np.bool_], steps: int) -> tuple[Rhythm, NDArray]:
         summed = self.covariances[:, slice(*span)].sum(axis=1)[chosen]

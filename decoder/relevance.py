@@ -51,9 +51,9 @@ def relevance(features: NDArray[np.floating], rows: NDArray[np.intp]) -> Relevan
 
 
 def ridge_problem(
-    features: NDArray[np.floating], rows: NDArray[np.intp], directions: NDArray[np.floating]
+    features: NDArray[np.floating], rows: NDArray[np.intp], targets: NDArray[np.floating]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return inputs (n, n_features + 1) and targets (n, width) whose least-squares solution is the ridge map.
+    """Return the least-squares problem, (n, n_features + 1) and (n, width), that the ridge map solves.
 
     Every concept weighs the same, however many trials it has. The last rows penalise each weight in inverse
     proportion to its feature's strength, and the last column is for the offset.
@@ -62,4 +62,4 @@ def ridge_problem(
     roots = np.sqrt(found.counts.mean() / found.counts)[found.labels, None]
     penalties = np.diag(np.sqrt(len(found.seen) * found.noise / found.strength))
     inputs = np.block([[features * roots, roots], [penalties, np.zeros((len(penalties), 1))]])
-    return inputs, np.vstack([directions[rows] * roots, np.zeros((len(penalties), directions.shape[1]))])
+    return inputs, np.vstack([targets * roots, np.zeros((len(penalties), targets.shape[1]))])

@@ -1,11 +1,15 @@
 """Which concepts are expected to look alike in the EEG."""
 
+import hashlib
+
 import numpy as np
 from numpy.typing import NDArray
 
 LANDMARKS = 512
-NEIGHBOUR_SHARE = 15
+NEIGHBOUR_SHARE = 15  # one landmark in this many is a concept's neighbour
 AXES = 48
+
+_latest: dict[bytes, NDArray[np.floating]] = {}
 
 
 def unit(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -19,6 +23,15 @@ def diffusion_coordinates(*layers: NDArray[np.floating]) -> NDArray[np.floating]
     two concepts are alike if three random steps from neighbour to neighbour lead them to the same places. Each of
     `layers` (n_concepts, width) has an equal say in who is a neighbour. A large catalogue walks among landmarks.
     """
+    # A worker is sent a fresh copy of the catalogue with every word.
+    key = b"".join(hashlib.sha256(np.ascontiguousarray(layer).data).digest() + b"%d" % len(layer) for layer in layers)
+    if (coordinates := _latest.get(key)) is None:
+        _latest.clear()
+        coordinates = _latest[key] = _walk(layers)
+    return coordinates
+
+
+def _walk(layers: tuple[NDArray[np.floating], ...]) -> NDArray[np.floating]:
     count = len(layers[0])
     landmarks = np.sort(np.random.default_rng(0).permutation(count)[:LANDMARKS])
     cosines = np.zeros((count, len(landmarks)), np.float32)
