@@ -2,13 +2,11 @@
 
 import io
 import itertools
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self
 
 from PIL import Image
 
@@ -26,8 +24,6 @@ from .settings import BUILT_IN, MeshSettings
 SKETCH = "sketch"
 SKETCH_CELLS = 900
 
-Result = TypeVar("Result")
-
 
 class Shapes:
     """Thread-safe. Only `bake` waits for a mesh."""
@@ -41,7 +37,6 @@ class Shapes:
         self._workers = {name: Worker() for name in recipes}
         self._lanes = {name: Lane(lambda requests, name=name: self._serve(name, requests)) for name in recipes}
         self._serials = itertools.count()
-        self._lock = threading.Lock()
         self._closed = False
 
     def cached(self, key: str) -> Shape | None:
@@ -76,12 +71,11 @@ class Shapes:
         """Start the built-in back end in the background. Given a photo, it loads the model that photos need."""
         sample = Image.radial_gradient("L").convert("RGB") if picture is None else shrunk(picture)
         cutout = rough_cut_out(sample)
-        self._submit(BUILT_IN, jobs.built_in, cutout if picture is None else sample, self._settings)
+        self._workers[BUILT_IN].submit(jobs.built_in, cutout if picture is None else sample, self._settings)
         self.sketch("", cutout)
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
+        self._closed = True
         for part in (*self._lanes.values(), *self._workers.values(), *filter(None, [self._backend])):
             part.close()
 
@@ -118,11 +112,11 @@ class Shapes:
         picture = shrunk(picture)
         try:
             if backend == BUILT_IN or self._backend is None:
-                made = self._submit(BUILT_IN, jobs.built_in, picture, self._settings).result()
+                made = self._workers[BUILT_IN].submit(jobs.built_in, picture, self._settings).result()
             else:
-                cutout = self._submit(BUILT_IN, cut_out, picture).result()
+                cutout = self._workers[BUILT_IN].submit(cut_out, picture).result()
                 glb = self._backend.generate(_png(cutout))
-                made = self._submit(backend, jobs.adopted, glb, cutout, self._settings).result()
+                made = self._workers[backend].submit(jobs.adopted, glb, cutout, self._settings).result()
         except BrokenProcessPool:
             raise InputError("The process that makes meshes died. If it recurs, free some memory.") from None
         return self._caches[backend].remember(Shape(key, backend, *made))
@@ -135,12 +129,6 @@ class Shapes:
             raise InputError(
                 f"Cannot keep meshes in {cache.folder}: {error.strerror}. Free some space, or make it writable."
             ) from None
-
-    def _submit(self, backend: str, job: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        with self._lock:  # a closed Worker would start again
-            if self._closed:
-                raise InputError("No more meshes are made once the session has ended.")
-            return self._workers[backend].submit(job, *arguments)
 
 
 def _png(cutout: Image.Image) -> bytes:
