@@ -1,0 +1,87 @@
+"""`dreamwalking evaluate`: say whether there is a signal."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..base.errors import InputError
+from .options import CatalogueFolder, Config, Events, Json, settings_from
+
+if TYPE_CHECKING:
+    from ..evaluation.results import Evaluation
+
+
+def evaluate(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="SESSION | RECORDING...", help="One person's sessions or recordings.")
+    ],
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a self-contained report.")] = None,
+    figures: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save each figure as SVG, with its numbers as CSV.")
+    ] = None,
+    catalogue_folder: CatalogueFolder = None,
+    event: Events = None,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Say whether there is a signal: signal, no-signal, confounded or too-few-trials, with the reasons.
+
+    It needs no calibration, and changes nothing that is stored.
+    """
+    from ..evaluation import evaluate as evaluating
+    from ..evaluation.loading import Material
+    from ..retrieval.catalogue import STARTER, Catalogue
+    from ..retrieval.words import Vocabulary
+    from ..session.store.session import Session
+
+    _check_outputs(report, figures)
+    session = next(filter(None, map(Session.find, sources)), None)
+    settings = settings_from(config, event, session.manifest.settings if session else None)
+    catalogue = (
+        session.manifest.catalogue.open(catalogue_folder) if session else Catalogue.open(catalogue_folder or STARTER)
+    )
+    with _progress(("Reading the EEG", *evaluating.STAGES)) as progress:
+        material = Material(settings, Vocabulary(catalogue, settings.speech.language))
+        material.add_paths(sources)
+        result = evaluating.evaluate(material, catalogue, progress)
+    print(result.model_dump_json() if as_json else _text(result), flush=True)
+    if report or figures:
+        from ..evaluation.report import write_outputs
+        from .printing import say
+
+        write_outputs(result, catalogue, report, figures)
+        say(f"Written: {', '.join(str(path) for path in (report, figures) if path)}")
+
+
+def _check_outputs(report: Path | None, figures: Path | None) -> None:
+    # `--report *.edf` must not write over the first recording.
+    if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
+        raise InputError(f"--report {report} is not an HTML file. Give a name such as report.html.")
+    if figures and figures.exists() and not figures.is_dir():
+        raise InputError(f"--figures {figures} is a file. Give a folder.")
+
+
+@contextmanager
+def _progress(stages: tuple[str, ...]) -> Iterator[Callable[[str], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = "{task.description:24}", BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(stages[0], total=len(stages))
+        yield lambda stage: bar.update(task, description=stage, completed=stages.index(stage))
+
+
+def _text(result: "Evaluation") -> str:
+    lines = [f"Verdict: {result.verdict}{' (simulated EEG)' * result.simulated}", *(f"- {r}" for r in result.reasons)]
+    if result.see:
+        lines += [f"Viewing trials: {result.see.verdict}", *(f"- {reason}" for reason in result.see.reasons)]
+    if live := result.live:
+        scores = {"with a cue": live.cued, "named after the guess": live.spoken}
+        lines += (f"Live, {score.trials} first attempts {kind}: {score}" for kind, score in scores.items() if score)
+        lines += [f"Live, repeats: {live.repeats.right} of {live.repeats.trials} right"] if live.repeats else []
+    return "\n".join([*lines, *(f"Note: {note}" for note in result.notes)])

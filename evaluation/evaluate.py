@@ -1,0 +1,129 @@
+"""From trials to a verdict and everything that is reported beside it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..retrieval.catalogue import Catalogue
+from ..retrieval.words import name_of
+from . import verdict as verdicts
+from .closed_set import Classification
+from .controls import run_controls
+from .describe import layout_of, scalp_patterns, vividness_of
+from .design import FOLDS, Design, design_of, has_enough_trials
+from .features import Sources, features_by_fold, for_ridge, sources_by_fold
+from .live import live_results, reliability
+from .loading import Material
+from .results import Evaluation, Protocol, TaskResult, Uncontrolled
+from .ridge import HeldOutRidge
+from .trials import Trials
+from .vectors import categories_of, vectors_of, with_vectors
+from .zero_shot import supports_zero_shot, zero_shot
+
+Progress = Callable[[str], None]
+STAGES = ("Separating sources", "Shuffling labels", "Running the controls", "Zero-shot and retrieval")
+
+SIMULATED = "This EEG is simulated. The result tests the software, and says nothing about imagery."
+SPOKEN = (
+    "Words spoken after the guess was seen, and repeats, are reported apart and cannot support a signal: an obliging "
+    "participant agrees with the guess. Only trials with a cue count, such as those of a calibration."
+)
+VIEWING = "These are viewing trials. They say nothing about imagery."
+
+
+def evaluate(material: Material, catalogue: Catalogue, progress: Progress = lambda _: None) -> Evaluation:
+    first, *others = (evaluate_task(material.trials(task), catalogue, progress) for task in material.tasks())
+    live = live_results(material.logged) if material.logged else None
+    reasons = list(first.reasons)
+    if live and (live.spoken or live.repeats or not first.trials):
+        reasons.append(SPOKEN)
+    if rejected := material.rejected.total():
+        reasons.append(f"{rejected} trials were rejected. Most often: {material.rejected.most_common(1)[0][0]}")
+    return Evaluation(
+        **dict(first) | {"reasons": (*reasons, *[SIMULATED] * material.simulated)},
+        simulated=material.simulated,
+        sources=tuple(material.sources),
+        notes=tuple(dict.fromkeys(material.notes)),
+        rejected=material.rejected,
+        protocol=_protocol(material),
+        live=live,
+        see=others[0] if others else None,
+    )
+
+
+def decide(trials: Trials, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
+    """Return the verdict, with the design, the closed-set test and the controls. No concept's vector is read."""
+    design = design_of(trials.concepts, trials.recordings, trials.blocks)
+    names = {c: catalogue.name(c) if c in catalogue.ids else name_of(c) for c in design.concepts}
+    known = {"task": trials.task, "trials": len(trials.concepts), "names": names, "design": layout_of(trials, design)}
+    if not (tested := design.testable()):
+        verdict, reasons = verdicts.without_test(trials.concepts, design)
+        return TaskResult(**known, verdict=verdict, reasons=tuple(reasons), missing={"closed_set": reasons[0]})
+    progress(STAGES[0])
+    sources = sources_by_fold(trials.whole, tested)
+    progress(STAGES[1])
+    classification = Classification(features_by_fold(trials.whole, tested, sources), tested)
+    closed = classification.closed_set()
+    progress(STAGES[2])
+    controls = run_controls(trials, tested, sources, closed)
+    verdict, reasons = verdicts.from_test(closed, controls, tested, names)
+    if left_out := len(trials.concepts) - closed.trials:
+        reasons.append(
+            f"{left_out} trials are not in the test: their concepts are too rare, or never mixed with others."
+        )
+    return TaskResult(
+        **known,
+        verdict=verdict,
+        reasons=tuple(reasons),
+        closed_set=closed,
+        controls=controls,
+        categories=classification.categories(categories_of(tested, catalogue)),
+        reliability=reliability(closed.probabilities.max(axis=1), closed.probabilities.argmax(axis=1) == tested.labels),
+        vividness=vividness_of(trials, tested, closed),
+        eye_channels=trials.eye_names,
+        scalp=scalp_patterns(trials, tested),
+    )
+
+
+def evaluate_task(trials: Trials | None, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
+    if trials is None:
+        missing = dict.fromkeys(("closed_set", "zero_shot", "retrieval"), reason := verdicts.too_few(()))
+        return TaskResult(task="imagine", verdict="too-few-trials", reasons=(reason,), missing=missing)
+    result = decide(trials, catalogue, progress)
+    progress(STAGES[3])
+    design, sources = design_of(trials.concepts, trials.recordings, trials.blocks), Sources.fit(trials.whole)
+    found = with_vectors(sources.features(trials.whole, design.stretches), design, catalogue)
+    if design.ties and has_enough_trials(trials.concepts):
+        found["uncontrolled"] = _uncontrolled(trials, design, sources, catalogue)
+    zero = found.get("zero_shot")
+    sentence = verdicts.zero_shot_sentence(zero, result.verdict) if zero else found["missing"]["zero_shot"]
+    reasons = (*[VIEWING] * (trials.task == "see"), *result.reasons, sentence)
+    return result.model_copy(update=found | {"reasons": reasons, "missing": result.missing | found["missing"]})
+
+
+def _uncontrolled(trials: Trials, design: Design, sources: Sources, catalogue: Catalogue) -> Uncontrolled:
+    rows = design.rows
+    folds = np.random.default_rng(0).permutation(rows) % FOLDS
+    careless = replace(design, episodes=rows, stretches=np.zeros_like(rows), folds=folds)
+    features, zero = sources.features(trials.whole, careless.stretches), None
+    if supports_zero_shot(careless) and set(design.concepts) <= set(catalogue.ids):
+        zero = zero_shot(HeldOutRidge(for_ridge(features)), careless, vectors_of(design, catalogue))
+    closed = Classification(dict.fromkeys(range(FOLDS), features), careless).closed_set()
+    return Uncontrolled(closed_set=closed, zero_shot=zero)
+
+
+def _protocol(material: Material) -> Protocol | None:
+    """Return how the cued trials were run, if they all come from calibration sessions that agree."""
+    manifests = [session.manifest for session in material.sessions if session.manifest.plan.mode == "calibration"]
+    protocols = {
+        Protocol(
+            eyes=manifest.settings.session.eyes,
+            cue_s=manifest.settings.calibration.cue_s,
+            gap_s=manifest.settings.calibration.gap_s,
+            window_s=material.settings.decoder.window_s,
+        )
+        for manifest in manifests
+    }
+    only_sessions = len(material.sources) == sum(len(session.parts()) for session in material.sessions)
+    return protocols.pop() if len(protocols) == 1 and only_sessions else None

@@ -1,0 +1,110 @@
+"""How the decisions that were shown at the time turned out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ..session.engine.ledger import Trial
+from .statistics import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
+
+BINS = 5
+
+
+class Bin(Finding):
+    confidence: float
+    accuracy: float
+    low: float
+    high: float
+    trials: int
+
+
+class Reliability(Finding):
+    bins: tuple[Bin, ...]
+    brier: float
+    calibration_error: float
+    """The mean gap between confidence and accuracy, over the bins."""
+    auc: float | None
+    """How often a right guess was surer than a wrong one. None unless there are both."""
+    p: float | None
+
+
+class Attempt(Finding):
+    cued: bool
+    right: bool
+    confidence: float
+    chance: float
+
+
+class Attempts(Score):
+    trials: int
+
+
+class Repeats(Finding):
+    """These share their word with a first attempt, so they are counted but not tested."""
+
+    trials: int
+    right: int
+
+
+class Live(Finding):
+    cued: Attempts | None
+    spoken: Attempts | None
+    """First attempts whose word came after the guess was seen."""
+    repeats: Repeats | None
+    unanswered: int
+    first_attempts: tuple[Attempt, ...]
+    reliability: Reliability | None
+
+
+def live_results(trials: Sequence[Trial]) -> Live:
+    """`trials` were all decoded."""
+    answered = [(trial, trial.decision) for trial in trials if trial.truth and trial.decision]
+    first = [(trial, decision) for trial, decision in answered if trial.first_attempt]
+    again = [decision.ranking[0] == trial.truth for trial, decision in answered if not trial.first_attempt]
+    guesses, truths = np.array([d.ranking[0] for _, d in first]), np.array([t.truth for t, _ in first])
+    attempts = tuple(
+        Attempt(cued=bool(t.began.cue), right=d.ranking[0] == t.truth, confidence=d.confidence, chance=d.chance)
+        for t, d in first
+    )
+    cued, chances = np.array([each.cued for each in attempts], bool), np.array([each.chance for each in attempts])
+    return Live(
+        cued=_score(guesses[cued], truths[cued], chances[cued]),
+        spoken=_score(guesses[~cued], truths[~cued], chances[~cued]),
+        repeats=Repeats(trials=len(again), right=sum(again)) if again else None,
+        unanswered=len(trials) - len(answered),
+        first_attempts=attempts,
+        reliability=reliability(np.array([each.confidence for each in attempts]), guesses == truths) if first else None,
+    )
+
+
+def reliability(confidences: Floats, right: Mask) -> Reliability:
+    """Bins hold about as many trials each. Equal confidences share one."""
+    places = codes((rankdata(confidences, "min") - 1) * BINS // len(right))
+    bins = []
+    for place in np.unique(places):
+        hits, confidence = right[places == place], confidences[places == place].mean()
+        low, high = wilson(hits.mean(), len(hits))
+        bins.append(Bin(confidence=confidence, accuracy=hits.mean(), low=low, high=high, trials=len(hits)))
+    auc = p = None
+    if 0 < (count := int(right.sum())) < len(right):
+        wins = right[_free_shuffles(len(right))] @ rankdata(confidences) - count * (count + 1) / 2
+        auc, p = wins[0] / (count * (len(right) - count)), p_value(wins)
+    return Reliability(
+        bins=tuple(bins),
+        brier=float(np.mean((confidences - right) ** 2)),
+        calibration_error=sum(abs(each.accuracy - each.confidence) * each.trials for each in bins) / len(right),
+        auc=auc,
+        p=p,
+    )
+
+
+def _score(guesses: np.ndarray, truths: np.ndarray, chances: Floats) -> Attempts | None:
+    if not len(truths):
+        return None
+    values = (truths[_free_shuffles(len(truths))] == guesses).mean(axis=1)
+    return Attempts.of(values, wilson(values[0], len(truths)), chances.mean(), trials=len(truths))
+
+
+def _free_shuffles(count: int) -> Ints:
+    return shuffles(np.zeros(count, np.intp))

@@ -1,0 +1,231 @@
+"""Trials from recordings and sessions, read one recording at a time."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..acquisition.channels import eye_channels, scalp_xy
+from ..acquisition.events import cue_of, window_of
+from ..acquisition.quality import screen_epoch
+from ..acquisition.recording import Recording
+from ..base.errors import InputError
+from ..configs.settings import Settings
+from ..retrieval.words import Vocabulary
+from ..session.engine.ledger import Trial
+from ..session.runtime.recordings import no_trials, recordings_at, session_recordings
+from ..session.store.session import Session
+from .statistics import Floats, codes
+from .trials import BEFORE_S, ONSET_S, Trials, covariances
+
+DEAD_SHARE = 0.1
+"""A channel that is dead in more of the trials is left out. Otherwise those trials are."""
+PRESENT_SHARE = 0.8
+"""A control needs its window in this share of the trials."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    task: str
+    concept: str
+    sample: int
+    window_s: tuple[float, float]
+    cue_s: float = 0.0
+    """When the concept was made known, from `sample`."""
+    block: int | None = None
+    vividness: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Cut:
+    marker: Marker
+    recording: int
+    onset_s: float
+    names: tuple[str, ...]
+    """Of the rows of the covariances: EEG, and then EOG."""
+    dead: frozenset[str]
+    windows: dict[str, Floats]
+    overlaps: bool
+
+
+@dataclass
+class Material:
+    """Everything that is to be evaluated."""
+
+    settings: Settings
+    vocabulary: Vocabulary
+    sources: list[str] = field(default_factory=list)
+    sessions: list[Session] = field(default_factory=list)
+    logged: list[Trial] = field(default_factory=list)
+    """The sessions' trials that were decoded at the time."""
+    notes: list[str] = field(default_factory=list)
+    rejected: Counter[str] = field(default_factory=Counter)
+    simulated: bool = False
+    _cuts: list[_Cut] = field(default_factory=list)
+    _eog: set[str] = field(default_factory=set)
+    _markers: set[str] = field(default_factory=set)
+    _digests: dict[bytes, int] = field(default_factory=dict)
+
+    def add_paths(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            if session := Session.find(path):
+                self.add_session(session)
+            else:
+                for recording in recordings_at([path], self.settings):
+                    self.add(recording, self._markers_of(recording))
+        if not (self._cuts or self.rejected or self.sessions):
+            raise no_trials(sorted(self._markers))
+
+    def add_session(self, session: Session) -> None:
+        """Only a trial with a cue is cut. A word that was spoken after the guess is no label to test against."""
+        if session.id in {known.id for known in self.sessions}:
+            raise InputError(f"{session.id} is given twice, which would count its trials twice. Give it once.")
+        self.sessions.append(session)
+        ledger = session.ledger()
+        self.logged += [trial for trial in ledger.trials if trial.decision]
+        cued = [trial for trial in ledger.trials if trial.began.cue and trial.began.purpose != "practice"]
+        self.rejected.update(trial.rejected for trial in cued if trial.rejected)
+        for part, recording in zip(session.parts(), session_recordings(session), strict=True):
+            here = [trial for trial in cued if trial.accepted and trial.began.onset.part == part]
+            kept = [name for name in recording.channels if name not in ledger.excluded]
+            markers = [self._marker_of(trial, recording.rate_hz) for trial in here if trial.first_attempt]
+            self.add(recording.with_channels(kept), markers, f"{session.id}/{recording.path.name}")
+
+    def add(self, recording: Recording, markers: Sequence[Marker], name: str | None = None) -> None:
+        self.sources.append(name or recording.path.name)
+        self.notes += (f"{self.sources[-1]}: {note}" for note in recording.notes)
+        self.simulated |= recording.simulated
+        self._eog.update(recording.eye_names)
+        previous_end_s = -np.inf
+        for marker in dict.fromkeys(markers):
+            onset_s = marker.sample / recording.rate_hz
+            self._cut(recording, marker, onset_s + marker.cue_s - previous_end_s < BEFORE_S - 0.05)
+            previous_end_s = onset_s + marker.window_s[1]
+
+    def tasks(self) -> list[str]:
+        """Imagery comes first, and is never pooled with viewing."""
+        return sorted({cut.marker.task for cut in self._cuts}) or ["imagine"]
+
+    def trials(self, task: str) -> Trials | None:
+        cuts = [cut for cut in self._cuts if cut.marker.task == task]
+        if not cuts:
+            return None
+        names = self._usable(cuts)
+        channels = tuple(name for name in names if name not in self._eog)
+        if intact := [cut for cut in cuts if cut.dead.isdisjoint(channels)]:
+            self.rejected += Counter({"A channel was dead during the trial.": len(cuts) - len(intact)})
+            cuts = intact
+        eye_names = tuple(name for name in names if name in self._eog or _by_the_eyes(name))
+        recordings = np.array([cut.recording for cut in cuts])
+        blocks = [-1 - row if cut.marker.block is None else cut.marker.block for row, cut in enumerate(cuts)]
+        whole = _gather(cuts, "whole", channels)
+        assert whole is not None
+        return Trials(
+            task=task,
+            channels=channels,
+            concepts=tuple(cut.marker.concept for cut in cuts),
+            recordings=recordings,
+            blocks=codes(recordings, np.array(blocks)),
+            onsets_s=np.array([cut.onset_s for cut in cuts]),
+            vividness=np.array([cut.marker.vividness for cut in cuts], dtype=float),
+            whole=whole,
+            eyes=_gather(cuts, "whole", eye_names),
+            before=_gather(cuts, "before", channels),
+            onset=_gather(cuts, "onset", channels),
+            later=_gather(cuts, "later", channels),
+            eye_names=eye_names,
+            before_overlaps=bool(np.mean([cut.overlaps for cut in cuts]) > 1 - PRESENT_SHARE),
+        )
+
+    def _markers_of(self, recording: Recording) -> list[Marker]:
+        window_s = window_of(self.settings.events, recording.path) or self.settings.decoder.window_s
+        self._markers.update(event.name for event in recording.events)
+        concept_of = cache(self._concept_of)
+        return [
+            Marker(cue.task, concept_of(cue.label), event.sample, window_s, min(window_s[0], 0))
+            for event in recording.events
+            if (cue := cue_of(event.name, self.settings.events, recording.path))
+        ]
+
+    def _concept_of(self, label: str) -> str:
+        """A label that the catalogue lacks stands for itself, since telling concepts apart needs no vector."""
+        try:
+            return self.vocabulary.require(label)
+        except InputError:
+            return label
+
+    def _marker_of(self, trial: Trial, rate_hz: float) -> Marker:
+        began = trial.began
+        assert began.cue and trial.measured
+        sample = trial.measured.start - round(began.window_s[0] * rate_hz)
+        cue_s = began.cue_onset.time_s - began.onset.time_s if began.cue_onset else 0.0
+        return Marker("imagine", began.cue, sample, self.settings.decoder.window_s, cue_s, began.block, trial.vividness)
+
+    def _cut(self, recording: Recording, marker: Marker, overlaps: bool) -> None:
+        epoch = recording.epoch(marker.sample, marker.window_s)
+        if epoch.fault:
+            self.rejected[epoch.fault] += 1
+            return
+        finite = np.isfinite(epoch.samples_uv).all(axis=1)
+        names = np.array(recording.channels)
+        judged = finite if finite.mean() > 0.75 else np.ones_like(finite)
+        screening = screen_epoch(epoch.samples_uv[judged], recording.rate_hz, names[judged].tolist())
+        if screening.rejected:
+            self.rejected[screening.rejected] += 1
+            return
+        number = len(self.sources) - 1
+        first = self._digests.setdefault(hashlib.sha1(epoch.samples_uv.tobytes()).digest(), number)
+        if first != number:
+            raise InputError(
+                f"{self.sources[first]} and {self.sources[number]} hold the same trials, which would put them on both "
+                "sides of a test. Give each recording once."
+            )
+        dead = frozenset((*screening.dead, *names[~finite].tolist()))
+        rows, windows = (*recording.channels, *recording.eye_names), dict(_windows(recording, marker))
+        self._cuts.append(_Cut(marker, number, marker.sample / recording.rate_hz, rows, dead, windows, overlaps))
+
+    def _usable(self, cuts: Sequence[_Cut]) -> list[str]:
+        present = Counter(name for cut in cuts for name in cut.names)
+        dead = Counter(name for cut in cuts for name in cut.dead)
+        names = [name for name in present if present[name] == len(cuts) and dead[name] <= DEAD_SHARE * len(cuts)]
+        if self._eog.issuperset(names):
+            raise InputError("The recordings have no working EEG channel in common. Evaluate one cap at a time.")
+        if lost := [name for name in present if name not in names]:
+            self.notes.append(f"These channels are missing or often dead, so they are left out: {', '.join(lost)}.")
+        return names
+
+
+def _by_the_eyes(name: str) -> bool:
+    """The AF row counts too. Without it the control misses much of what lies behind the brow."""
+    return bool(eye_channels([name])) or (scalp_xy(name) or (0, 0))[1] > 0.55
+
+
+def _windows(recording: Recording, marker: Marker) -> Iterator[tuple[str, Floats]]:
+    start_s, stop_s = marker.window_s
+    windows = {"whole": marker.window_s, "before": (marker.cue_s - BEFORE_S, marker.cue_s)}
+    split_s = marker.cue_s + ONSET_S
+    if marker.task == "imagine" and start_s + 0.25 <= split_s <= stop_s - 1:
+        windows |= {"onset": (start_s, split_s), "later": (split_s, stop_s)}
+    for name, window_s in windows.items():
+        epoch = recording.epoch(marker.sample, window_s)
+        if not epoch.fault:
+            eog = [] if recording.eye_uv is None else [recording.eye_uv[:, epoch.start : epoch.stop]]
+            yield name, covariances(np.vstack([epoch.samples_uv, *eog]), recording.rate_hz)
+
+
+def _gather(cuts: Sequence[_Cut], window: str, names: Sequence[str]) -> Floats | None:
+    """Stack one window's covariances. A trial that lacks the window gets the mean, which favours no concept."""
+    present = np.array([window in cut.windows for cut in cuts])
+    if not names or present.mean() < PRESENT_SHARE:
+        return None
+    bands = min(len(cut.windows["whole"]) for cut in cuts)
+    stack = np.zeros((len(cuts), bands, len(names), len(names)), np.float32)
+    for row in np.flatnonzero(present):
+        picks = [cuts[row].names.index(name) for name in names]
+        stack[row] = cuts[row].windows[window][:bands].take(picks, axis=1).take(picks, axis=2)
+    stack[~present] = stack.sum(axis=0) / present.sum()
+    return stack

@@ -1,0 +1,101 @@
+"""Everything that an evaluation finds. This is also its JSON."""
+
+from pydantic import Field
+
+from .closed_set import Categories, ClosedSet
+from .controls import Control
+from .live import Live, Reliability
+from .retrieval import Collapse, Dependence, Retrieval
+from .statistics import Finding
+from .verdict import Verdict
+from .zero_shot import ZeroShot
+
+
+class Layout(Finding):
+    recordings: int
+    stretches: int
+    episodes: int
+    held_out: str
+    ties: tuple[str, ...]
+    groups: tuple[tuple[str, ...], ...]
+    """Only concepts of one group can be compared."""
+    order: tuple[tuple[int, str], ...] = Field(exclude=True, repr=False)
+    """Each trial's recording and concept."""
+
+
+class Uncontrolled(Finding):
+    """What shuffled folds and free permutations make of a design with ties. It is shown as a warning."""
+
+    closed_set: ClosedSet
+    zero_shot: ZeroShot | None
+
+
+class Example(Finding):
+    trial: int
+    truth: str
+    photos: tuple[int, ...]
+
+
+class Searches(Finding):
+    """All but `unseen` need concepts that recur."""
+
+    unseen: Retrieval | None = None
+    seen: Retrieval | None = None
+    between_categories: Dependence | None = None
+    within_categories: Dependence | None = None
+    collapse: Collapse | None = None
+    recovery: float | None = None
+    """The share of the concepts whose own vector finds one of their photos."""
+    examples: tuple[Example, ...] = ()
+
+
+class Vividness(Finding):
+    ratings: dict[int, int]
+    correlation: float | None
+    """Spearman's, with the held-out probability of the truth. None if either never varies."""
+    p: float | None
+
+
+class TaskResult(Finding):
+    task: str
+    verdict: Verdict
+    reasons: tuple[str, ...]
+    closed_set: ClosedSet | None = None
+    zero_shot: ZeroShot | None = None
+    trials: int = 0
+    names: dict[str, str] = Field(default_factory=dict)
+    design: Layout | None = None
+    controls: dict[str, Control] = Field(default_factory=dict)
+    uncontrolled: Uncontrolled | None = None
+    categories: Categories | None = None
+    retrieval: Searches | None = None
+    reliability: Reliability | None = None
+    vividness: Vividness | None = None
+    eye_channels: tuple[str, ...] = ()
+    scalp: dict[str, dict[str, float]] = Field(default_factory=dict)
+    """By band and channel, the share of the variance in log power that the concept explains."""
+    missing: dict[str, str] = Field(default_factory=dict)
+    """Why a result is null."""
+
+
+class Protocol(Finding):
+    """What a session's manifest says of how its trials were run."""
+
+    eyes: str
+    cue_s: float
+    gap_s: tuple[float, float]
+    window_s: tuple[float, float]
+
+
+class Evaluation(TaskResult):
+    """The result for imagery or, where there is none, for viewing."""
+
+    format: int = 1
+    simulated: bool
+    sources: tuple[str, ...]
+    notes: tuple[str, ...]
+    rejected: dict[str, int]
+    protocol: Protocol | None
+    live: Live | None
+    see: TaskResult | None
+    """Viewing trials, where there is imagery too."""

@@ -1,0 +1,71 @@
+"""A score with its chance level, its interval and its permutation test."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+PERMUTATIONS = 1000
+Z_95 = 1.959964
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class Finding(BaseModel):
+    """The base of every result. Its JSON holds all fields but the excluded ones, which are for the figures."""
+
+    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, allow_inf_nan=False)
+
+
+class Score(Finding):
+    accuracy: float
+    low: float
+    high: float
+    chance: float
+    p: float
+    null_mean: float
+    """What shuffled labels score. Where this is not `chance`, it is the fair comparison."""
+    null: np.ndarray = Field(exclude=True, repr=False)
+
+    @classmethod
+    def of(cls, values: Floats, interval: tuple[float, float], chance: float, **more: object) -> Self:
+        """`values` is the score of the true labels, followed by that of each shuffle."""
+        fields = {"accuracy": values[0], "low": interval[0], "high": interval[1], "chance": chance}
+        return cls.model_validate(
+            fields | {"p": p_value(values), "null_mean": values[1:].mean(), "null": values[1:]} | more
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"{self.accuracy:.1%} (95% interval {self.low:.0%} to {self.high:.0%}; chance {self.chance:.1%}; "
+            f"p = {self.p:.2g})"
+        )
+
+
+def p_value(values: Floats) -> float:
+    """Return the share of `values` that reach the first, which is the true labels'. It counts itself, as do ties."""
+    return float(np.mean(values >= values[0] - 1e-6 * max(1.0, abs(values[0]))))
+
+
+def shuffles(strata: Ints, count: int = PERMUTATIONS, seed: int = 0) -> Ints:
+    """Return (1 + count, n) orders that move no item out of its stratum. The first changes nothing."""
+    rng = np.random.default_rng(seed)
+    orders = np.tile(np.arange(len(strata)), (1 + count, 1))
+    for stratum in np.unique(strata):
+        orders[1:, strata == stratum] = rng.permuted(orders[1:, strata == stratum], axis=1)
+    return orders
+
+
+def wilson(share: float, count: float) -> tuple[float, float]:
+    centre = (share * count + Z_95**2 / 2) / (count + Z_95**2)
+    reach = Z_95 * np.sqrt(max(share * (1 - share), 0) * count + Z_95**2 / 4) / (count + Z_95**2)
+    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+
+
+def codes(*columns: NDArray) -> Ints:
+    """Return a number from 0 for each distinct row of these columns, in sorted order."""
+    ranks = [np.unique(column, return_inverse=True)[1] for column in columns]
+    return np.unique(np.column_stack(ranks), axis=0, return_inverse=True)[1].ravel()

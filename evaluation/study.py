@@ -1,0 +1,152 @@
+"""A study's results: each person's, and the group's, in which the person is the unit of every test."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+from scipy import stats
+
+from ..configs.settings import Settings
+from ..retrieval.words import Vocabulary
+from ..session.runtime.departures import departures_of
+from ..session.store.studies import Member, members_of
+from .evaluate import SIMULATED, evaluate
+from .loading import Material
+from .results import Evaluation
+from .statistics import Finding
+from .verdict import SIGNAL_P
+
+FEWEST_PEOPLE = 7
+"""With fewer, flipping signs cannot reach p <= 0.01 however strong the signal."""
+
+
+class Accepted(Finding):
+    """Of the clouds that were answered, those whose word made them solid."""
+
+    accepted: int
+    answered: int
+
+    @property
+    def share(self) -> float:
+        return self.accepted / self.answered
+
+
+class Person(Finding):
+    participant: str
+    vviq: int | None
+    departures: tuple[str, ...]
+    real: Accepted | None
+    sham: Accepted | None
+    evaluation: Evaluation
+
+
+class Effect(Finding):
+    """A mean over people, with its t interval and a one-sided test that flips each person's sign."""
+
+    people: int
+    mean: float
+    low: float
+    high: float
+    p: float
+
+    def __str__(self) -> str:
+        return (
+            f"{100 * self.mean:+.1f} points (95% interval {100 * self.low:+.1f} to {100 * self.high:+.1f}; "
+            f"{self.people} people; p = {self.p:.2g})"
+        )
+
+
+class StudyResult(Finding):
+    format: int = 1
+    study: str
+    verdict: Literal["signal", "no-signal", "too-few-people"]
+    reasons: tuple[str, ...]
+    simulated: bool
+    above_chance: Effect | None
+    """Held-out accuracy on cued trials, less chance."""
+    real_over_sham: Effect | None
+    """The share of real clouds accepted, less that of sham ones."""
+    people: tuple[Person, ...]
+
+
+def evaluate_study(study: Settings, progress: Callable[[str], None] = lambda _: None) -> StudyResult:
+    members, people = members_of(study), []
+    for member in members:
+        progress(member.participant.id)
+        people.append(_person(member, study))
+    # Confounded people stay out: their accuracy is above chance for the wrong reason.
+    tested = [person for person in people if person.evaluation.verdict in ("signal", "no-signal")]
+    scores = [score for person in tested if (score := person.evaluation.closed_set)]
+    above = effect_of([score.accuracy - score.chance for score in scores])
+    shams = effect_of([person.real.share - person.sham.share for person in people if person.real and person.sham])
+    verdict = "too-few-people" if len(scores) < FEWEST_PEOPLE else "no-signal"
+    simulated = any(person.evaluation.simulated for person in people)
+    catalogues = {session.manifest.catalogue.identity for member in members for session in member.sessions}
+    return StudyResult(
+        study=study.study.name or "",
+        verdict="signal" if above and above.p <= SIGNAL_P else verdict,
+        reasons=(*_reasons(people, tested, above, shams, len(catalogues)), *[SIMULATED] * simulated),
+        simulated=simulated,
+        above_chance=above,
+        real_over_sham=shams,
+        people=tuple(people),
+    )
+
+
+def effect_of(differences: Sequence[float]) -> Effect | None:
+    if len(differences) < 2:
+        return None
+    values = np.array(differences)
+    reach = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+    test = stats.permutation_test(
+        (values,), np.mean, permutation_type="samples", alternative="greater", n_resamples=2**16, rng=0
+    )
+    mean = values.mean()
+    return Effect(people=len(values), mean=mean, low=mean - reach, high=mean + reach, p=float(test.pvalue))
+
+
+def _person(member: Member, study: Settings) -> Person:
+    """Everyone is analysed with the study's settings, whatever their sessions ran with."""
+    catalogue = member.sessions[0].manifest.catalogue.open()
+    material = Material(study, Vocabulary(catalogue))
+    for session in member.sessions:
+        material.add_session(session)
+
+    def accepted(sham: bool) -> Accepted | None:
+        words = [trial.word for trial in material.logged if trial.word and trial.sham == sham and trial.first_attempt]
+        return Accepted(accepted=sum(word.matches for word in words), answered=len(words)) if words else None
+
+    return Person(
+        participant=member.participant.id,
+        vviq=member.participant.profile().vviq,
+        departures=tuple(
+            f"Session {number} ({session.manifest.plan.mode}): {departure}"
+            for number, session in enumerate(member.sessions, start=1)
+            for departure in departures_of(session, study)
+        ),
+        real=accepted(sham=False),
+        sham=accepted(sham=True),
+        evaluation=evaluate(material, catalogue),
+    )
+
+
+def _reasons(
+    people: Sequence[Person], tested: Sequence[Person], above: Effect | None, shams: Effect | None, catalogues: int
+) -> list[str]:
+    found = sum(person.evaluation.verdict == "signal" for person in tested)
+    reasons = [f"On cued trials, held-out accuracy less chance is {above}."] if above else []
+    if len(tested) < FEWEST_PEOPLE:
+        reasons.append(f"The group test needs {FEWEST_PEOPLE} people with a valid result, and there are {len(tested)}.")
+    reasons.append(
+        f"{found} of {len(tested)} people show a signal of their own, where chance would give "
+        f"{SIGNAL_P * len(tested):.2f}."
+    )
+    if others := [f"{person.participant} ({person.evaluation.verdict})" for person in people if person not in tested]:
+        reasons.append(f"Left out of the group test: {', '.join(others)}.")
+    if shams:
+        reasons.append(f"Acceptance of real clouds less that of sham ones is {shams}. It does not decide the verdict.")
+    if departing := [person.participant for person in people if person.departures]:
+        reasons.append(f"Flagged, for sessions that depart from the study file: {', '.join(departing)}.")
+    if catalogues > 1:
+        reasons.append(f"Flagged: the sessions used {catalogues} different catalogues.")
+    return reasons
