@@ -7,6 +7,7 @@ from ..decoder.settings import AdaptationSettings, DecoderSettings
 from ..generation.settings import MeshSettings
 from ..generation.truth_settings import TruthSettings
 from ..speech.settings import SpeechSettings
+from .remote_settings import RemoteSettings
 from .server_settings import ServerSettings
 from .session_settings import CalibrationSettings, SessionSettings, StudySettings
 
@@ -25,6 +26,7 @@ class Settings(Section):
     mesh: MeshSettings = MeshSettings()
     truth: TruthSettings = TruthSettings()
     speech: SpeechSettings = SpeechSettings()
+    remote: RemoteSettings = RemoteSettings()
 
     def changed(self, section: str, **values: object) -> "Settings":
         """Return a copy with these values in one section."""
