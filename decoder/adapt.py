@@ -11,7 +11,7 @@ from .held_out import fit_sharpness, log_probabilities
 from .likelihood import fit_likelihood
 from .model import Model
 from .recipes import Sources
-from .relevance import ridge_problem
+from .relevance import ordinary, ridge_problem
 from .settings import AdaptationSettings
 from .similarity import unit
 from .threads import one_thread
@@ -93,6 +93,7 @@ class _Pairs:
         """Adapt the ridge map and fit the likelihood to its new vectors. Without a word, fit as calibration did."""
         from .lora import train_adapter
 
+        chosen = chosen & ordinary(self.features)
         features, rows = self.features[chosen], self.rows[chosen]
         problem = ridge_problem(features, rows, self.targets[chosen])
         if self.spoken[chosen].any():

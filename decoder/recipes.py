@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .chain import Chain, Cosine, Rhythm, Ridge, features_of
 from .data import ConceptSpace
 from .likelihood import fit_likelihood
-from .relevance import relevance, ridge_problem
+from .relevance import ordinary, relevance, ridge_problem
 from .settings import DecoderSettings
 from .sources import separate, typical, whitener
 
@@ -66,6 +66,8 @@ class Sources:
         self._separated: dict[tuple[Span, bytes], tuple[Rhythm, NDArray]] = {}
 
     def train(self, rows: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Chain:
+        chosen = chosen.copy()
+        chosen[chosen] = ordinary(np.hstack(list(self._survey.values()))[chosen])
         rows = rows[chosen]
         separated = []
         for span in self._best_spans(rows, chosen):

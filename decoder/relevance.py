@@ -8,6 +8,7 @@ from scipy.special import expit, logsumexp, softmax
 
 STRENGTHS = np.geomspace(0.05, 5, 9)  # equally likely ratios of variance between concepts to variance within one
 PRIOR_ODDS = 0.05  # that a given source follows the concept at all
+LEAST_LEAP, LEAP_DEVIATIONS = 1.0, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,13 @@ def relevance(features: NDArray[np.floating], rows: NDArray[np.intp]) -> Relevan
     noise = (within + total / len(rows)) / (len(rows) - len(seen) + 1)
     strength = expit(log_odds) * (STRENGTHS @ softmax(fits, axis=0))
     return Relevance(seen, labels, counts, means, residuals, noise, log_odds, strength)
+
+
+def ordinary(features: NDArray[np.floating]) -> NDArray[np.bool_]:
+    """Return which trials to learn from: not those where the log powers all leap together, as in a jolt of the cap."""
+    levels = features.mean(axis=1)
+    deviations = np.abs(levels - np.median(levels))
+    return deviations <= max(LEAST_LEAP, LEAP_DEVIATIONS * np.median(deviations))
 
 
 def ridge_problem(
