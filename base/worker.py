@@ -20,12 +20,14 @@ from functools import partial
 from multiprocessing.process import BaseProcess
 from typing import Any, ParamSpec, TypeVar
 
+import psutil
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 class Worker:
-    """One spawned process, started on first use and again after it dies.
+    """One spawned process of low priority, started on first use and again after it dies.
 
     Jobs are module-level functions, run in order. A job keeps a model between calls with `functools.cache`.
     """
@@ -95,6 +97,7 @@ class Worker:
 
 def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(psutil.Process().nice(), 10)))
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
         while True:

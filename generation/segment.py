@@ -1,7 +1,7 @@
 """Find the object in a photo with DINOv2. It imports torch, so it is for a Worker alone."""
 
 import os
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from transformers import Dinov2Model
 from transformers.utils import logging
 
 from ..base.errors import InputError
+from ..base.hub import cached_first
 from .outline import objectness, outline
 
 MODEL = "facebook/dinov2-small"
@@ -38,7 +39,7 @@ def _model() -> Dinov2Model:
     torch.set_num_threads(int(np.clip((os.cpu_count() or 1) // 2, 1, 4)))  # the other cores record and decode
     logging.disable_progress_bar()
     try:
-        return Dinov2Model.from_pretrained(MODEL, attn_implementation="eager")
+        return cached_first(partial(Dinov2Model.from_pretrained, MODEL, attn_implementation="eager"))
     except OSError:
         raise InputError(
             f"Cannot load {MODEL}, which finds the object in a photo. Connect to the internet once to download it "
