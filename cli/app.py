@@ -18,6 +18,7 @@ from .play import play
 from .rehearse import rehearse
 from .replay import replay
 from .streams import streams
+from .worker import worker
 
 app = typer.Typer(
     help="Decode an imagined object from EEG, and show it as a particle cloud.",
@@ -29,7 +30,7 @@ for command in (demo, calibrate, live, rehearse):
     app.command(rich_help_panel="Sessions")(command)
 for command in (replay, evaluate, learn, inspect, play, export):
     app.command(rich_help_panel="Recordings")(command)
-for command in (doctor, streams, check, bake):
+for command in (doctor, streams, check, bake, worker):
     app.command(rich_help_panel="Set-up")(command)
 app.add_typer(participants, name="participants", rich_help_panel="Sessions")
 app.add_typer(catalogue, name="catalogue", rich_help_panel="Set-up")

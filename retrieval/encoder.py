@@ -14,6 +14,8 @@ from .pictures import crop
 
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+CPU_BATCH = 4
+"""Small enough for the activations to stay in the cache."""
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,12 @@ class Embeddings:
     """Unit vectors, float32 (n_pictures, width).
 
     `cls` is the class token. `middle` is the mean patch token of the block two thirds of the way up.
+    `clarity` (n_pictures,) says how nearly each shows one clear, whole object, from 0 to 1.
     """
 
     cls: np.ndarray
     middle: np.ndarray
+    clarity: np.ndarray
 
 
 def embed_pictures(spec: EncoderSpec, images: Sequence[Image.Image]) -> Embeddings:
@@ -34,15 +38,24 @@ def embed_pictures(spec: EncoderSpec, images: Sequence[Image.Image]) -> Embeddin
 
 def embed_crops(spec: EncoderSpec, crops: np.ndarray) -> Embeddings:
     """Embed one batch of `pictures.crop` results, uint8 (n_pictures, 224, 224, 3)."""
+    model = _load(spec.model)
+    step = len(crops) if model.device.type == "cuda" else CPU_BATCH
+    parts = [_forward(model, crops[start : start + step]) for start in range(0, len(crops), step)]
+    return Embeddings(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _forward(model: Any, crops: np.ndarray) -> list[np.ndarray]:
     import torch
 
-    model = _load(spec.model)
-    pixels = torch.from_numpy((crops.astype(np.float32) / 255 - MEAN) / DEVIATION).permute(0, 3, 1, 2)
+    from .clarity import clarity_of
+
     with torch.inference_mode():
-        output = model(pixels.to(model.device, model.dtype), output_hidden_states=True)
+        mean, deviation = (torch.tensor(values, device=model.device) for values in (MEAN, DEVIATION))
+        pixels = (torch.tensor(crops, device=model.device) / 255 - mean) / deviation
+        output = model(pixels.permute(0, 3, 1, 2).to(model.dtype), output_hidden_states=True)
         middle = output.hidden_states[model.config.num_hidden_layers * 2 // 3][:, 1:].float().mean(1)
-        vectors = (output.pooler_output.float(), middle)
-        return Embeddings(*(torch.nn.functional.normalize(vector).cpu().numpy() for vector in vectors))
+        vectors = map(torch.nn.functional.normalize, (output.pooler_output.float(), middle))
+        return [result.cpu().numpy() for result in (*vectors, clarity_of(output.last_hidden_state.float()))]
 
 
 @cache

@@ -14,7 +14,8 @@ from PIL import Image, ImageDraw, ImageFont
 from ..retrieval import everyday, store
 from ..retrieval.build import build
 from ..retrieval.catalogue import STARTER, Catalogue
-from ..retrieval.encoder_spec import EncoderSpec
+from ..retrieval.sheet import write_sheet
+from ..retrieval.subjects import Selection
 
 FONT = Path("/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf")
 # The font holds bitmaps of this one size, each 136 by 128 pixels.
@@ -33,8 +34,8 @@ def main(font: Path = FONT, sheet: Path | None = None) -> None:
             if entry.emoji:
                 (pictures / entry.wnid).mkdir(parents=True)
                 _draw(entry.emoji, noto).save(pictures / entry.wnid / "noto.webp", lossless=True, method=6)
-        report = build(pictures, out, EncoderSpec())
-        if report.skipped or report.notes:
+        report = build(pictures, out, selection=Selection(allow_sensitive=True))  # for the hand, the eye and the like
+        if report.skipped.counts or report.notes:
             raise SystemExit(f"The table and the font disagree: {report}")
         pictures.rename(out / "pictures")
         manifest = json.loads((out / store.MANIFEST).read_bytes()) | {"root": "pictures"}
@@ -42,7 +43,8 @@ def main(font: Path = FONT, sheet: Path | None = None) -> None:
         shutil.rmtree(STARTER, ignore_errors=True)
         shutil.copytree(out, STARTER)
     if sheet:
-        _contact_sheet(Catalogue.open(STARTER)).save(sheet)
+        starter = Catalogue.open(STARTER)
+        write_sheet(sheet, [(starter.picture(row), starter.name(concept)) for row, concept in enumerate(starter.ids)])
 
 
 def _draw(emoji: str, font: ImageFont.FreeTypeFont) -> Image.Image:
@@ -54,16 +56,6 @@ def _draw(emoji: str, font: ImageFont.FreeTypeFont) -> Image.Image:
     side = max(right - left, bottom - top) + 2 * MARGIN
     left, top = (left + right - side) // 2, (top + bottom - side) // 2
     return glyph.crop((left, top, left + side, top + side))
-
-
-def _contact_sheet(catalogue: Catalogue, columns: int = 20, cell: int = 96) -> Image.Image:
-    page = Image.new("RGB", (columns * cell, -(-len(catalogue.ids) // columns) * cell), "gainsboro")
-    for place, concept in enumerate(catalogue.ids):
-        left, top = place % columns * cell, place // columns * cell
-        picture = catalogue.picture(catalogue.photos_of(concept)[0]).resize((cell - 20, cell - 20))
-        page.paste(picture, (left + 10, top + 2), picture)
-        ImageDraw.Draw(page).text((left + cell // 2, top + cell - 16), catalogue.name(concept), "black", anchor="ma")
-    return page
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """From a decoding to a guess that can be shown."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,8 @@ class Illustrator:
         self._catalogue, self._settings = catalogue, settings
         self._kinds = Kinds(catalogue, settings.speech.language)
         self._blocked = {photo for key in blocked_pictures() if (photo := catalogue.photo_with_key(key)) is not None}
-        self.pictures_of(catalogue.ids[0], 1)  # loads FAISS before the first trial needs it
+        if settings.decoder.recipe == "plain":
+            catalogue.search(catalogue.cls[0], 1)  # reads the index before the first trial needs it
 
     def block(self, key: str) -> None:
         if (photo := self._catalogue.photo_with_key(key)) is not None:
@@ -29,8 +31,8 @@ class Illustrator:
     def pictures_of(self, concept: str, count: int, near: np.ndarray | None = None) -> tuple[str, ...]:
         """Return the keys of the concept's pictures that are nearest to a vector, or else most typical."""
         catalogue = self._catalogue
-        hits = [] if near is None else catalogue.search(near, count, concept, self._blocked)
-        hits = hits or catalogue.search(catalogue.cls[catalogue.ids.index(concept)], count, concept, self._blocked)
+        search = partial(catalogue.search, k=count, concept=concept, blocked=self._blocked, prefer_clear=True)
+        hits = ([] if near is None else search(near)) or search(catalogue.cls[catalogue.ids.index(concept)])
         return tuple(catalogue.key(hit.photo) for hit in hits)
 
     def guess(self, trial: int, model: Model, decoding: Decoding, repeats: int) -> Guess | None:

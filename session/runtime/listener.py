@@ -24,6 +24,7 @@ from ..engine.ledger import Trial
 from .gauges import Gauges
 from .illustrator import Illustrator
 from .inbox import Inbox
+from .link import Link
 from .models import space_of
 
 Speaker = Literal["voice", "scene", "operator"]
@@ -67,10 +68,16 @@ class Listener:
     """The word is settled before the guess is looked at, so the system cannot confirm itself."""
 
     def __init__(
-        self, catalogue: Catalogue, illustrator: Illustrator, settings: Settings, inbox: Inbox, gauges: Gauges
+        self,
+        catalogue: Catalogue,
+        illustrator: Illustrator,
+        settings: Settings,
+        inbox: Inbox,
+        gauges: Gauges,
+        link: Link | None,
     ) -> None:
         self._catalogue, self._illustrator, self._settings = catalogue, illustrator, settings
-        self._inbox, self._gauges = inbox, gauges
+        self._inbox, self._gauges, self._link = inbox, gauges, link
         self._vocabulary = Vocabulary(catalogue, settings.speech.language)
         self._phrases = self._vocabulary.phrases()
         self._vocabulary.resolve("thing")  # loads WordNet before the first word needs it
@@ -108,7 +115,9 @@ class Listener:
             )
             return
         sense = found
-        if self._settings.truth.model and sense.concept:
+        if self._link and self._link.paints and sense.concept:
+            self._then("truth pictures", self._link.paint(sense.concept, name_of(sense.concept)), painted)
+        elif self._settings.truth.model and sense.concept:
             english = sense.word if self._settings.speech.language == "en" else name_of(sense.concept)
             job = (self._settings.truth, self._catalogue.encoder, sense.concept, english)
             self._then("truth pictures", self._painter.submit(paint_target, *job), painted)

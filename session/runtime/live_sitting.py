@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ...acquisition.events import cue_of
 from ...acquisition.markers import Marker
@@ -23,6 +24,8 @@ from .calibrating import ADVICE
 from .decide import Screened, decide
 from .illustrator import Illustrator
 from .learner import Learner
+from .link import open_link
+from .linked_catalogue import linked
 from .listener import Listener, Microphone
 from .models import Models, space_of
 from .ports import Received
@@ -31,6 +34,7 @@ from .sitting import Room, Sitting
 from .status import ROWS
 
 LATE_S = 2.0
+PREPARED = 16
 REFITTING = "The model is being refitted, which takes some seconds. The next cloud waits for it."
 NO_MODEL = "The model could not be refitted for it."
 
@@ -47,7 +51,9 @@ class _Recent:
 class LiveSitting(Sitting):
     def __init__(self, session: Session, models: Models, room: Room, on_trial: Callable[[Trial], bool]) -> None:
         """`on_trial` gets each trial once it is over, and answers whether to go on."""
-        settings, catalogue = session.manifest.settings, models.catalogue
+        settings = session.manifest.settings
+        link = open_link(settings.remote, models.catalogue, partial(room.inbox.later, self._report_link))
+        catalogue = linked(models.catalogue, session, link)
         lineage = models.calibration.lineage(settings, catalogue.identity)
         self._always_excluded = frozenset(models.get(lineage).excluded)
         super().__init__(session, catalogue, room, self._always_excluded)
@@ -61,8 +67,10 @@ class LiveSitting(Sitting):
         self._reported = len(self.ledger.trials)
         self.display.warm_up()
         self._learner = Learner(models, lineage, session, room.inbox, self.gauges)
-        listener = Listener(catalogue, self._illustrator, settings, room.inbox, self.gauges)
+        listener = Listener(catalogue, self._illustrator, settings, room.inbox, self.gauges, link)
         self._listener = self.closing.enter_context(closing(listener))
+        if link:
+            self.closing.callback(link.close)
 
     @property
     def excluded(self) -> frozenset[str]:
@@ -71,6 +79,10 @@ class LiveSitting(Sitting):
     def start(self) -> None:
         self._swap()
         self._exclude(self.screen.absent - self.excluded)
+        plan = self.engine.plan
+        likely = plan.candidates if len(plan.candidates) <= PREPARED else self._learner.model.anchors[:PREPARED]
+        likely = [concept for concept in likely if concept in plan.candidates]
+        self.display.prepare([key for concept in likely for key in self._illustrator.pictures_of(concept, 1)])
         if self._learner.model.score.advice == "no-signal":
             self.gauges.report("the calibration", ADVICE["no-signal"])
 
@@ -142,6 +154,9 @@ class LiveSitting(Sitting):
 
     def row(self, trial: Trial) -> TrialRow:
         return super().row(trial).model_copy(update={"correctable": self._answerable(trial.number)})
+
+    def _report_link(self, problem: str | None) -> None:
+        self.gauges.report("the worker", problem)
 
     def _swap(self) -> None:
         if change := self._learner.swap():

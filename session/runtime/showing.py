@@ -12,6 +12,7 @@ from ..store.session import Session
 from .display import Display
 from .gauges import Gauges
 from .inbox import Inbox
+from .linked_catalogue import linked
 from .ports import Clients
 
 HOLD_S = {"cloud": 5.0, "verdict": 4.0}
@@ -33,7 +34,7 @@ def show_session(
                 if callable(item := inbox.get(timeout=left)):
                     item()
 
-    with closing(Display(catalogue, settings, clients, inbox, gauges)) as display:
+    with closing(Display(linked(catalogue, session), settings, clients, inbox, gauges)) as display:
         display.warm_up()
         while not clients.clocks():
             wait(0.1)
