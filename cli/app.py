@@ -18,6 +18,7 @@ from .play import play
 from .rehearse import rehearse
 from .replay import replay
 from .streams import streams
+from .unreal import unreal
 from .worker import worker
 
 app = typer.Typer(
@@ -30,7 +31,7 @@ for command in (demo, calibrate, live, rehearse):
     app.command(rich_help_panel="Sessions")(command)
 for command in (replay, evaluate, learn, inspect, play, export):
     app.command(rich_help_panel="Recordings")(command)
-for command in (doctor, streams, check, bake, worker):
+for command in (doctor, streams, check, bake, worker, unreal):
     app.command(rich_help_panel="Set-up")(command)
 app.add_typer(participants, name="participants", rich_help_panel="Sessions")
 app.add_typer(catalogue, name="catalogue", rich_help_panel="Set-up")
