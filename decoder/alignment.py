@@ -15,7 +15,7 @@ def align(
     """Return M (n_channels, n_channels) under which M C M' in every band of `today` is most like `reference`.
 
     Both are epochs (n_epochs, n_bands, n_channels, n_channels). M minimises the Kullback-Leibler divergence averaged
-    over frequency: first as a gain a channel, then as a mixing that is penalised for leaving the identity. One M must
+    over frequency: first as a gain a channel, then as a mixing that is penalised for leaks between channels. One M must
     suit all bands, so a rhythm that merely happens to be stronger today is mostly left alone.
     """
     weights = widths_hz / widths_hz.sum()
@@ -34,9 +34,10 @@ def align(
     def divergence(unknowns: NDArray) -> tuple[float, NDArray]:
         change = unknowns.reshape(steps.shape) * steps
         mixing = identity + change
+        leaks = change - axes.T * np.vecdot(axes @ change, axes) @ axes
         pull = np.tensordot(weights, precisions @ mixing @ source, 1)
-        value = 0.5 * (pull * mixing + STIFFNESS * change**2).sum() - np.linalg.slogdet(mixing)[1]
-        return value, ((pull - np.linalg.inv(mixing).T + STIFFNESS * change) * steps).ravel()
+        value = 0.5 * (pull * mixing + STIFFNESS * leaks**2).sum() - np.linalg.slogdet(mixing)[1]
+        return value, ((pull - np.linalg.inv(mixing).T + STIFFNESS * leaks) * steps).ravel()
 
     best = minimize(divergence, np.zeros(steps.size), jac=True, method="L-BFGS-B", options={"maxiter": 25}).x
     return axes @ (identity + best.reshape(steps.shape) * steps) @ axes.T * gains

@@ -16,7 +16,7 @@ from .virtual import SETTINGS, Participant, Table, outcome, parser_for, space_at
 
 SEEDS = range(6)
 COLUMNS = ("Top-1 among the anchors", "Its mean confidence", "Top-10 of 152")
-CHANGES = {"none": (0, 0, 0), "gains": (0.15, 0, 0), "gains and cap": (0.15, 7, 0), "gains and mixing": (0.1, 0, 0.1)}
+CHANGES = {"None": (0, 0, 0), "Gains, and the cap 7 mm off": (0.15, 7, 0), "Gains, and leaks": (0.15, 0, 0.1)}
 SIGNALS = {
     "4-8 Hz, 6 sources, 6 µV": {"band_hz": (4, 8), "sources": 6, "microvolts": 6},
     "10-12 Hz, 3 sources, 3 µV": {"band_hz": (10, 12), "sources": 3, "microvolts": 3},
@@ -41,7 +41,7 @@ def length(shared: Path, space: ConceptSpace) -> None:
     table = Table("Trials (minutes in the chair)", *COLUMNS, "Advised ready")
     for seed in SEEDS:
         files = Participant(shared, seed).design()
-        for count in (20, 40, 60, 90, 120):
+        for count in (30, 60, 90, 120):
             # As in the chair, a block is one round of the anchors.
             trials = replace(files["calibration"].select(range(count)), blocks=tuple(i // 10 for i in range(count)))
             model = fit(trials, space, SETTINGS)
@@ -85,15 +85,15 @@ def use(shared: Path, space: ConceptSpace) -> None:
             closed = outcome(model, known, model.anchors, count, 4)
             repeats.add(count, closed.top(), closed.confidence, outcome(model, others, None, count, 4).top(10))
         first, later = person.rest(0), person.rest(-1)
+        rests, changes = {}, {}
         for name, sizes in CHANGES.items():
-            change = day_change(person, *sizes).astype(np.float32)
+            changes[name] = day_change(person, *sizes).astype(np.float32)
+            rests[name] = changes[name] @ later @ changes[name].T
+        aligned = [fit(files["calibration"], space, SETTINGS, rests=r) for r in (rests | {"first": first}, rests)]
+        for name, change in changes.items():
             today = replace(files["anchors"], covariances=change @ files["anchors"].covariances @ change.T)
-            rest = {"later": change @ later @ change.T}
-            aligned = [
-                fit(files["calibration"], space, SETTINGS, rests=r, day="later")
-                for r in (rest | {"first": first}, rest)
-            ]
-            days.add(name, *(outcome(each, today, model.anchors).top() for each in (model, *aligned)))
+            models = [model, *(replace(each, day=name) for each in aligned)]
+            days.add(name, *(outcome(each, today, model.anchors).top() for each in models))
     repeats.print()
     days.print()
 

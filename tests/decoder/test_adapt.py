@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dreamwalking.base.worker import Worker
+from dreamwalking.decoder.adapt import adapt, warm_up
+from dreamwalking.decoder.chain import Ridge, features_of
+from dreamwalking.decoder.data import Trials
+from dreamwalking.decoder.fit import fit
+from dreamwalking.decoder.model import Model
+from dreamwalking.decoder.relevance import ridge_problem
+from dreamwalking.decoder.settings import AdaptationSettings, DecoderSettings
+
+NEW = ("c6", "c7", "c8", "c9", "c10", "c11")
+
+
+@pytest.fixture(scope="module")
+def worker():
+    with Worker() as worker:
+        worker.submit(warm_up).result()
+        yield worker
+
+
+@pytest.fixture
+def learn(worker, person, space):
+    def run(buffer, model=person.model, calibration=person.calibration, space=space, **settings):
+        return worker.submit(adapt, model, calibration, buffer, space, AdaptationSettings(**settings)).result()
+
+    return run
+
+
+def test_new_concepts_are_learnt_from_the_eeg_and_the_anchors_are_kept(person, learn):
+    words, later = person.trials(NEW, rounds=5), person.trials(NEW, rounds=20)
+    adapted = learn(words, expect_repeats=False).model
+    before, after = (np.mean(person.results(model, later)[0] == 0) for model in (person.model, adapted))
+    assert after > before + 0.15
+    assert person.accuracy(adapted, person.test) > person.accuracy(person.model, person.test) - 0.06
+
+
+def test_the_adapter_reaches_the_balanced_ridge_solution_over_frozen_weights(person, space, learn):
+    words = person.trials(NEW, rounds=3)
+    ridge, trials = learn(words).model.chain.ridge, Trials.join([person.calibration, words])
+    features, rows = features_of(person.model.chain.rhythms, trials.covariances), space.rows(trials.concepts)
+    best = Ridge(np.linalg.lstsq(*ridge_problem(features, rows, space.directions[rows]))[0])
+    assert np.array_equal(ridge.weights, person.model.chain.ridge.weights)
+    assert ridge.down.shape[1] == len(ridge.up) == 16
+    np.testing.assert_allclose(ridge.vectors(features), best.vectors(features), atol=1e-3)
+
+
+def test_the_adapter_opens_directions_that_two_anchors_left_closed(person, space, learn):
+    calibration = person.trials(("c0", "c1"), rounds=15)
+    frozen = fit(calibration, space, DecoderSettings())
+    adapted = learn(person.trials(NEW[2:], rounds=8), frozen, calibration).model
+    assert frozen.chain.reader.readout.shape[1] == 1 < adapted.chain.reader.readout.shape[1]
+    assert np.mean(person.results(adapted, person.trials(NEW[2:], rounds=20), NEW[2:])[0] == 0) > 0.7
+
+
+def test_repeated_words_come_to_be_expected_and_new_ones_do_not(person, space, learn):
+    used, roaming = person.anchors + NEW, person.trials(space.ids[6:40], rounds=1)
+    places, confidences = person.results(learn(person.trials(used, rounds=4)).model, person.trials(used))
+    assert 0.3 < confidences.mean() < np.mean(places == 0) + 0.08
+    update = learn(roaming)
+    assert update.accepted and not update.model.log_prior.any()
+
+
+def test_undoing_a_word_is_exact_and_the_adapter_survives_a_restart(person, learn, tmp_path):
+    words = person.trials(NEW, rounds=4)
+    before, heard, undone = (learn(words.select(range(count))).model for count in (23, 24, 23))
+    assert before.identity == undone.identity != heard.identity != person.model.identity
+    assert learn(words.select([])).model.identity == person.model.identity
+    heard.save(tmp_path / "model")
+    loaded = Model.load(tmp_path / "model")
+    assert loaded.identity == heard.identity
+    np.testing.assert_allclose(person.results(loaded, words), person.results(heard, words))
+
+
+def test_words_that_do_harm_are_not_kept(person, learn):
+    words = person.trials()
+    update = learn(replace(words, concepts=words.concepts[::-1]))
+    assert not update.accepted and "anchors harder" in update.reason
+    assert update.model.identity == person.model.identity
+
+
+def test_a_word_outside_the_catalogue_is_learnt_from_its_truth_picture(person, space, learn):
+    picture = np.random.default_rng(0).normal(size=(2, 48))
+    wider = space.extended(["c3", "unicorn"], picture, picture)
+    words = replace(person.trials(("c20",), rounds=8), concepts=("unicorn",) * 8)
+    model = learn(words, space=wider).model
+    assert model.ids == (*space.ids, "unicorn")
+    assert model.decode(person.covariances(["c20"] * 4), ("unicorn", "c0", "c1", "c3")).order[0] == 60
+
+
+def test_words_are_aligned_as_their_own_day_is(person, space, learn):
+    words, gains = person.trials(NEW, rounds=4), np.linspace(0.3, 3, 16, dtype=np.float32)
+    elsewhen = replace(words, covariances=words.covariances * gains * gains[:, None], days=("two",) * 24)
+    model = replace(person.model, days=("one", "two"), alignments=np.array([np.eye(16), np.diag(1 / gains)]))
+    ours, usual = (learn(buffer, model).model.decode(words.covariances[:1]) for buffer in (elsewhen, words))
+    np.testing.assert_allclose(ours.probabilities, usual.probabilities, atol=1e-3)
+
+
+def test_nothing_is_learnt_when_off_plain_without_signal_or_from_dead_channels(person, space, learn):
+    words = person.trials(NEW, rounds=2)
+    updates = {
+        "switched off": learn(words, enabled=False),
+        "baseline": learn(words, fit(person.calibration, space, DecoderSettings(recipe="plain"))),
+        "no signal": learn(words, replace(person.model, sharpness=0.0)),
+        "no words": learn(replace(words, dead=(("E1",),) * 12)),
+    }
+    for reason, update in updates.items():
+        assert not update.accepted and reason in update.reason and update.model.chain.ridge.up is None
