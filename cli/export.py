@@ -1,6 +1,5 @@
-"""`dreamwalking export`: write a session as BIDS-EEG."""
+"""`dreamwalking export`: write a session or a study as BIDS-EEG."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -8,19 +7,18 @@ import typer
 
 
 def export(
-    name: Annotated[Path, typer.Argument(metavar="SESSION", help="A session's id or folder.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The BIDS data set to make, or to add to.")],
+    name: Annotated[Path, typer.Argument(metavar="SESSION | STUDY.toml", help="A session's id or folder, or a study.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The BIDS data set to make. A session can join one.")],
 ) -> None:
-    """Write a session's EEG and trials as BIDS-EEG."""
-    from ..acquisition.bids import write_bids
-    from ..session.runtime.recordings import session_recordings
+    """Write a session as BIDS-EEG, or a whole study with a table of its trials."""
+    from ..configs.load import load_study
+    from ..session.runtime.exporting import TABLE, export_session, export_study
     from ..session.store.session import Session
 
-    session = Session.open(name)
-    # Sessions are numbered, since their names would give away the date.
-    folder = session.folder.resolve()
-    number = sum(path.parent.name < folder.name for path in folder.parent.glob("*/manifest.json"))
-    subject = re.sub(r"[-_]", "", session.manifest.participant)
-    mains_hz = session.manifest.settings.amplifier.mains_hz
-    for path in write_bids(list(session_recordings(session)), out, subject, f"{number + 1:02}", mains_hz):
-        print(path)
+    if name.suffix.lower() != ".toml":
+        print(*export_session(Session.open(name), out), sep="\n")
+        return
+    written, left_out = export_study(load_study(name), out)
+    print(f"{len(written)} participants are in {out}, and their trials in {out / TABLE}.")
+    if left_out:
+        print(f"Left out, with no consent to sharing on record: {', '.join(left_out)}.")

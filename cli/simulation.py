@@ -6,10 +6,14 @@ from dataclasses import dataclass
 
 from ..configs.settings import Settings
 from ..retrieval.catalogue import Catalogue
+from ..retrieval.words import Vocabulary
 from ..server.server import Server
 from ..session.runtime import planning
 from ..session.runtime.calibrating import Calibrated
 from ..session.runtime.calibration_sitting import CalibrationSitting
+from ..session.runtime.candidates import candidates_of
+from ..session.runtime.live_sitting import LiveSitting
+from ..session.runtime.models import Models
 from ..session.runtime.sitting import Room
 from ..session.store.participant import Participant
 from ..simulator.amplifier import Amplifier
@@ -39,6 +43,18 @@ class Simulation:
             sitting = CalibrationSitting(session, self.participant, self.catalogue, room)
             sit(sitting)
         return sitting.result()
+
+    def take_part(self) -> None:
+        """Calibrate, and run the study's live session."""
+        done, settings = self.calibrate(), self.settings
+        anchors, vocabulary = done.model.anchors, Vocabulary(self.catalogue, settings.speech.language)
+        candidates = candidates_of(settings.study.candidates, self.catalogue, vocabulary, anchors)
+        plan = planning.live_plan(self.participant, self.catalogue, settings, candidates, anchors, realign=False)
+        names = self.names(anchors if settings.study.candidates == "all" else candidates)
+        with Models(done.calibration, self.catalogue) as models, self.in_the_chair(names, hurried=True) as (room, _):
+            stream = room.source.description
+            session = planning.new_session(self.participant, plan, self.catalogue, settings, stream, model=done.model)
+            sit(LiveSitting(session, models, room, lambda _: True))
 
     @contextmanager
     def in_the_chair(self, names: Mapping[str, str], hurried: bool) -> Iterator[tuple[Room, Server]]:

@@ -1,0 +1,85 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dreamwalking.configs.load import load_study
+from dreamwalking.evaluation.study import effect_of
+from dreamwalking.session.runtime.departures import departures_of
+from dreamwalking.session.store.participant import Participant
+from dreamwalking.tests.lab import WORDS, calibrate
+
+STUDY = f"""
+study = {{ name = "small", trials = 16, cued_share = 0.5, sham_share = 0.25 }}
+calibration = {{ anchors = {json.dumps(WORDS)}, blocks = 10, rest_open_s = 20, rest_closed_s = 5, vividness = true }}
+adaptation.enabled = false
+"""
+
+
+def test_a_rehearsal_finds_the_signal_is_not_fooled_by_an_obliging_person_and_exports_who_consented(cli, tmp_path):
+    (study := tmp_path / "small.toml").write_text(STUDY)
+    out = tmp_path / "rehearsal"
+    result = json.loads(cli("rehearse", study, "--out", out, "--people", 3, "--json").stdout)
+    assert (result["verdict"], result["simulated"]) == ("too-few-people", True)
+    assert [person["evaluation"]["verdict"] for person in result["people"]] == ["signal", "signal", "no-signal"]
+    assert [person["departures"] for person in result["people"]] == [[], [], []]
+    obliging = result["people"][2]
+    assert (obliging["real"], obliging["sham"]) == ({"accepted": 12, "answered": 12}, {"accepted": 4, "answered": 4})
+    assert "Real and sham clouds" in (out / "report.html").read_text(encoding="utf-8")
+    assert not Participant.everyone()
+
+    validator = [Path(sys.executable).with_name("bids-validator-deno"), out / "bids", "--json"]
+    issues = json.loads(subprocess.run(validator, capture_output=True, check=False).stdout)["issues"]["issues"]
+    assert [issue for issue in issues if issue["severity"] == "error"] == []
+    assert sorted(path.name for path in (out / "bids").glob("sub-*")) == ["sub-simulated01", "sub-simulated02"]
+    with (out / "bids/derivatives/dreamwalking/trials.tsv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["rejection"] == "n/a"]
+    assert len(rows) == 2 * (3 + 40 + 16)
+    live = [row for row in rows if row["condition"] in ("cued", "free")]
+    assert all((row["rank"] == "1") == (row["guess"] == row["truth"]) and row["vividness"] in "2345" for row in live)
+
+
+def test_a_sham_shows_another_trials_cloud_gives_nothing_away_and_teaches_nothing(lab, tmp_path):
+    (study := tmp_path / "free.toml").write_text(
+        'study = { name = "s", trials = 8, cued_share = 0, sham_share = 0.25 }'
+    )
+    calibration = calibrate().calibration
+    lab.run("live", "--no-realign", "--study", study, toml="adaptation.enabled = true\nsession.blackout_s = 4.5")
+    shown = []
+    for word in WORDS * 2:
+        lab.press()
+        state = lab.imagine(word)
+        assert state.action is None
+        shown.append(state.guess.hypotheses)
+        lab.say(word)
+    status = lab.operator.until("status", lambda status: status.trials and status.trials[0].trial == 7)
+    assert status.accuracy is None
+    assert [row.guess for row in reversed(status.trials)] == [hypotheses[0].name for hypotheses in shown]
+    assert "sham" not in (status.model_dump_json() + lab.scene["state"].model_dump_json()).replace(lab.session.id, "")
+    lab.press()
+    results = lab.finish()
+
+    shams = [trial for trial in lab.session.ledger().trials if trial.sham]
+    assert [result["trial"] for result in results if result["sham"]] == [trial.number for trial in shams]
+    assert len(shams) == 2
+    assert all(shown[trial.number] == shown[trial.measured.sham_of] for trial in shams)
+    assert all(trial.measured.sham_of < trial.number for trial in shams)
+    assert len(calibration.lineage(lab.session.manifest.settings, "").words) == 6
+    assert departures_of(lab.session, load_study(study)) == ("`session.blackout_s` is 4.5, not 4.0.",)
+
+
+def test_the_group_test_takes_people_as_its_unit():
+    assert effect_of([0.01, 0.02, 0.03, 0.01, 0.02, 0.03, 0.01, 0.9]).p == pytest.approx(1 / 256)
+    assert effect_of([0.9, -0.01, 0.01, -0.02, 0.02, -0.03, 0.03, 0]).p > 0.2
+
+
+def test_consent_is_recorded_and_a_participant_can_be_erased(cli, home):
+    calibrate(blocks=3)
+    cli("participants", "set", "P01", "--vviq", 55, "--consent", "recording, Sharing")
+    (person,) = json.loads(cli("participants", "list", "--json").stdout)
+    assert (person["id"], person["vviq"], person["consents"]) == ("P01", 55, ["recording", "sharing"])
+    cli("participants", "erase", "P01", "--yes")
+    assert not [path for path in home.rglob("*") if path.is_file()]
