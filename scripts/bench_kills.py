@@ -3,7 +3,6 @@
 import argparse
 import random
 import tempfile
-import threading
 import time
 from pathlib import Path
 
@@ -28,7 +27,7 @@ def main() -> None:
         rig = Rig(Path(folder), Catalogue.open(STARTER), 512, SETTINGS)
         rig.calibrate()
         amplifier = Amplifier(rig.brain)
-        threading.Thread(target=_keep_sending, args=(amplifier,), daemon=True).start()
+        amplifier.keep_sending()
         for kill in range(kills):
             before = rig.session.parts() if kill else []
             rig.start("live", *(["--resume"] if kill else ["--no-realign", "--candidates", "anchors"]))
@@ -46,12 +45,6 @@ def main() -> None:
         results = list(verified(replay(rig.session, rig.session.manifest.settings)))
     print(f"{kills} kills: at most {max(lost_s):.3f} s lost, and every time the session opened and went on.")
     print(f"Its {sum(bool(result.ranking) for result in results)} decisions verify.")
-
-
-def _keep_sending(amplifier: Amplifier) -> None:
-    while True:
-        amplifier.keep_up()
-        time.sleep(0.02)
 
 
 def _last_stamp(rig: Rig, older_parts: list[int]) -> list[float]:

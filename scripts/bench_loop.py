@@ -21,14 +21,13 @@ RATE_HZ = 512
 def latency(rig: Rig, trials: int) -> None:
     rig.run("bake", *rig.names)
     amplifier = TimedAmplifier(rig.brain)
+    amplifier.keep_sending()
     rig.start("live", "--no-realign", "--candidates", "anchors")
     rig.wait_for_session()
     process = psutil.Process(rig.process.pid)
-    for seconds in (15, 15):  # the workers load their models during the first
-        used_s, until = sum(process.cpu_times()[:2]), time.monotonic() + seconds
-        while time.monotonic() < until:
-            amplifier.keep_up()
-            time.sleep(0.03)
+    time.sleep(15)  # the workers load their models
+    used_s = sum(process.cpu_times()[:2])
+    time.sleep(15)
     print(f"Recording and monitoring, between trials: {(sum(process.cpu_times()[:2]) - used_s) / 15:.1%} of a core")
 
     person = rig.seat(TimedPerson, amplifier)

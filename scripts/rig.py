@@ -37,6 +37,7 @@ class Rig:
         os.environ.update(LSLAPICFG=str(lsl), DREAMWALKING_HOME=str(folder / "home"))
         self.catalogue, self.config = catalogue, folder / "settings.toml"
         self.config.write_text(f"server.port = 0\ncalibration.blocks = 6\n{settings}", encoding="utf-8")
+        self._errors = folder / "errors.txt"
         self.brain = Brain(catalogue, signal_uv=3.0, rate_hz=rate_hz)
         vocabulary = Vocabulary(catalogue)
         self.names = {(concept := vocabulary.require(word)): catalogue.name(concept) for word in ANCHORS}
@@ -44,11 +45,18 @@ class Rig:
     def start(self, *arguments: object) -> None:
         options = () if "--resume" in arguments else ("--config", self.config)
         command = [*COMMAND, *map(str, (*arguments, *options)), "--participant", "rig", "--json"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8")
+        with self._errors.open("ab") as errors:
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, encoding="utf-8")
+
+    def errors(self) -> str:
+        """Return all that the commands have written to standard error."""
+        return self._errors.read_text(encoding="utf-8", errors="replace")
 
     def wait_for_session(self) -> None:
         assert self.process.stdout
-        self._facts: dict[str, Any] = json.loads(self.process.stdout.readline())
+        if not (line := self.process.stdout.readline()):
+            raise SystemExit(self.errors())
+        self._facts: dict[str, Any] = json.loads(line)
         self.session = Session(Path(self._facts["folder"]))
         threading.Thread(target=self.process.stdout.read, daemon=True).start()  # a full pipe would stall it
 
@@ -63,7 +71,7 @@ class Rig:
         self.seat(Person, amplifier, hurried=True).run()
         amplifier.close()
         if self.process.wait():
-            raise SystemExit("The calibration failed.")
+            raise SystemExit(self.errors())
 
     def end(self) -> int:
         """Press Ctrl-C, and return the exit status."""
@@ -73,7 +81,8 @@ class Rig:
     def memory_mb(self) -> float:
         """Of the command and its workers."""
         process = psutil.Process(self.process.pid)
-        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / 1e6
+        processes = (process, *process.children(recursive=True))
+        return sum(getattr(each.as_dict(["memory_info"])["memory_info"], "rss", 0) for each in processes) / 1e6
 
     def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", check=False)

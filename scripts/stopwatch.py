@@ -12,15 +12,17 @@ WINDOW_S = 4.0
 
 
 class TimedAmplifier(Amplifier):
-    """Notes when it sends the sample that is stamped `awaited_s`."""
+    """Notes when it starts to make and send the sample that is stamped `awaited_s`."""
 
     awaited_s = float("inf")
     sent_at: float | None = None
 
-    def send(self, count: int) -> None:
-        super().send(count)
-        if self.now_s >= self.awaited_s:
-            self.awaited_s, self.sent_at = float("inf"), time.perf_counter()
+    def keep_up(self) -> None:
+        with self.lock:
+            began = time.perf_counter()
+            super().keep_up()
+            if self.now_s >= self.awaited_s:
+                self.awaited_s, self.sent_at = float("inf"), began
 
 
 class TimedPerson(Person):
@@ -29,6 +31,7 @@ class TimedPerson(Person):
     skip_s = 0.0
     """How much of each blackout to hurry through. The rest arrives in real time."""
     latencies: list[tuple[float, float]]
+    _imagined: int | None = None
 
     def send(self, message: Message | Frame[Audio]) -> None:
         super().send(message)
@@ -38,9 +41,11 @@ class TimedPerson(Person):
 
     def receive(self, data: str | bytes) -> None:
         now, amplifier = time.perf_counter(), self._amplifier
-        waiting = isinstance(amplifier, TimedAmplifier) and amplifier.sent_at
-        if waiting and isinstance(data, bytes) and isinstance(read_frame(data).header, Cloud):
-            assert isinstance(amplifier, TimedAmplifier)
-            self.latencies.append((now, 1000 * (now - waiting)))
+        header = read_frame(data).header if isinstance(data, bytes) else None
+        awaited = isinstance(header, Cloud) and header.trial == self._imagined
+        if awaited and isinstance(amplifier, TimedAmplifier) and amplifier.sent_at:
+            self.latencies.append((now, 1000 * (now - amplifier.sent_at)))
             amplifier.sent_at = None
         super().receive(data)
+        if self._state and self._state.phase == "imagine":
+            self._imagined = self._state.trial

@@ -2,26 +2,34 @@
 
 import threading
 import uuid
+from collections.abc import Sequence
 
 import numpy as np
 import pylsl
+from numpy.typing import NDArray
 
 from .brain import Brain
+
+BLOCK_S = 0.02
+
+
+def outlet_for(channels: Sequence[str], rate_hz: float, source_id: str) -> pylsl.StreamOutlet:
+    info = pylsl.StreamInfo("Simulated EEG", "EEG", len(channels), rate_hz, pylsl.cf_float32, source_id)
+    info.set_channel_labels(list(channels))
+    info.set_channel_units("microvolts")
+    info.desc().append_child_value("simulated", "true")
+    return pylsl.StreamOutlet(info, max_buffered=600)
 
 
 class Amplifier:
     def __init__(self, brain: Brain, source_id: str | None = None) -> None:
         self.brain = brain
         self.source_id = source_id or f"simulated-{uuid.uuid4().hex[:8]}"
-        count = len(brain.channels)
-        info = pylsl.StreamInfo("Simulated EEG", "EEG", count, brain.rate_hz, pylsl.cf_float32, self.source_id)
-        info.set_channel_labels(list(brain.channels))
-        info.set_channel_units("microvolts")
-        info.desc().append_child_value("simulated", "true")
-        self._outlet: pylsl.StreamOutlet | None = pylsl.StreamOutlet(info, max_buffered=600)
-        self._start_s, self._sent = pylsl.local_clock(), 0
-        self._ahead_s = 0.0
-        self._lock = threading.Lock()
+        self.lock = threading.RLock()
+        """No sample is sent by another thread while this is held."""
+        self._outlet: pylsl.StreamOutlet | None = outlet_for(brain.channels, brain.rate_hz, self.source_id)
+        self._start_s, self._sent, self._ahead_s = pylsl.local_clock(), 0, 0.0
+        self._closed = threading.Event()
 
     @property
     def now_s(self) -> float:
@@ -30,24 +38,37 @@ class Amplifier:
 
     def keep_up(self) -> None:
         """Send the samples that real time has made due."""
-        with self._lock:
-            self.send(int((pylsl.local_clock() + self._ahead_s - self.now_s) * self.brain.rate_hz))
+        with self.lock:
+            if (count := int((pylsl.local_clock() + self._ahead_s - self.now_s) * self.brain.rate_hz)) > 0:
+                stamps_s = self.now_s + np.arange(count) / self.brain.rate_hz
+                self._sent += count
+                self.push(np.ascontiguousarray(self.brain.take(count).T), stamps_s.tolist())
+
+    def keep_sending(self) -> None:
+        """Keep up in the background, until closed."""
+
+        def send() -> None:
+            while not self._closed.wait(BLOCK_S):
+                self.keep_up()
+
+        threading.Thread(target=send, name="simulated amplifier", daemon=True).start()
 
     def hurry(self, seconds: float) -> None:
         """Send the next `seconds` at once. The clock stays that much ahead."""
-        self._ahead_s += seconds
-        self.keep_up()
+        with self.lock:
+            self._ahead_s += seconds
+            self.keep_up()
 
     def lose(self, seconds: float) -> None:
         """Let `seconds` pass at once without sending them, as a bad radio link does."""
-        self._ahead_s += seconds
-        self._sent += round(seconds * self.brain.rate_hz)
+        with self.lock:
+            self._ahead_s += seconds
+            self._sent += round(seconds * self.brain.rate_hz)
+
+    def push(self, samples: NDArray[np.float32], stamps_s: list[float]) -> None:
+        if outlet := self._outlet:
+            outlet.push_chunk(samples, stamps_s)
 
     def close(self) -> None:
+        self._closed.set()
         self._outlet = None
-
-    def send(self, count: int) -> None:
-        if count > 0 and (outlet := self._outlet):
-            stamps = self.now_s + np.arange(count) / self.brain.rate_hz
-            outlet.push_chunk(np.ascontiguousarray(self.brain.take(count).T), stamps.tolist())
-            self._sent += count

@@ -111,10 +111,11 @@ class Lab:
         self._start, self._folder = start, folder
         self.brain = FaultyBrain()
         self.amplifier = Amplifier(self.brain)
-        self.sending = True
-        self.lock = threading.RLock()
-        self._closed = threading.Event()
-        threading.Thread(target=self._keep_up, daemon=True).start()
+        self.amplifier.keep_sending()
+
+    @property
+    def lock(self):
+        return self.amplifier.lock
 
     def config(self, toml=""):
         """Settings in dotted form. Torch is left out unless a test asks for it."""
@@ -141,8 +142,7 @@ class Lab:
         return Client(self.facts["socket"], self.facts["links"][role], clock)
 
     def hurry(self, seconds):
-        with self.lock:
-            self.amplifier.hurry(seconds)
+        self.amplifier.hurry(seconds)
 
     def press(self, word=None):
         """Press A, and wait for the next step."""
@@ -187,15 +187,7 @@ class Lab:
         return [json.loads(line) for line in lines]
 
     def close(self):
-        self._closed.set()
-        with self.lock:
-            self.amplifier.close()
-
-    def _keep_up(self):
-        while not self._closed.wait(0.02):
-            with self.lock:
-                if self.sending:
-                    self.amplifier.keep_up()
+        self.amplifier.close()
 
 
 def freeze(samples):
