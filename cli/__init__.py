@@ -1,5 +1,6 @@
 """The `dreamwalking` command. Each command's file imports the heavy parts on use, so that `--help` is quick."""
 
+import errno
 import io
 import sys
 
@@ -15,4 +16,10 @@ def main() -> None:
         app()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        if error.filename is None and error.errno != errno.ENOSPC:
+            raise
+        place = error.filename or "The disk"
+        print(f"error: {place}: {error.strerror}. Check the path, its permissions and the free space.", file=sys.stderr)
         sys.exit(1)

@@ -7,7 +7,7 @@ import tempfile
 import uuid
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -17,6 +17,7 @@ from .options import CatalogueFolder, Config, Json, settings_from
 if TYPE_CHECKING:
     from ..acquisition.settings import AmplifierSettings
     from ..configs.settings import Settings
+    from ..retrieval.encoder_spec import EncoderSpec
 
 Finding = tuple[Literal["ok", "note", "fail"], str]
 
@@ -26,7 +27,14 @@ ENOUGH_GB = 2.0
 WORKER_S = 120
 
 
-def doctor(config: Config = None, catalogue: CatalogueFolder = None, as_json: Json = False) -> None:
+def doctor(
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Download the models, so that sessions need no network.")
+    ] = False,
+    config: Config = None,
+    catalogue: CatalogueFolder = None,
+    as_json: Json = False,
+) -> None:
     """Check the settings, LSL, the pages, the disk, the catalogue, the models, the GPU and g.tec's pygds."""
     from ..configs.settings import Settings
 
@@ -41,7 +49,7 @@ def doctor(config: Config = None, catalogue: CatalogueFolder = None, as_json: Js
         "pages": _pages,
         "home": _home,
         "catalogue": lambda: _catalogue(catalogue),
-        "models": lambda: _models(settings, catalogue),
+        "models": lambda: _models(settings, catalogue, fetch),
         "gpu": lambda: _in_worker(_gpu),
         "pygds": lambda: _pygds(settings.amplifier),
     }
@@ -122,24 +130,46 @@ def _catalogue(folder: Path | None) -> Finding:
     return "ok", f"{len(catalogue.ids)} concepts and {catalogue.photo_count} pictures in {catalogue.path}"
 
 
-def _models(settings: "Settings", folder: Path | None) -> Finding:
+def _models(settings: "Settings", folder: Path | None, fetch: bool) -> Finding:
     from huggingface_hub import try_to_load_from_cache
 
+    from ..base.worker import Worker
     from ..retrieval.catalogue import STARTER, Catalogue
+    from ..retrieval.encoder_spec import EncoderSpec
 
     def is_here(model: str) -> bool:
         weights = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "model_index.json")
         return Path(model).exists() or any(isinstance(try_to_load_from_cache(model, file), str) for file in weights)
 
     speech = settings.speech
+    encoders = (Catalogue.open(folder or STARTER).encoder, EncoderSpec())  # the second finds objects in photos
+    if fetch:
+        with Worker() as worker:
+            worker.submit(_load_models, settings, encoders).result()
     wanted = [
-        Catalogue.open(folder or STARTER).encoder.model,
+        *dict.fromkeys(encoder.model for encoder in encoders),
         *([speech.model] if speech.enabled and speech.backend == "transformers" else []),
         *([settings.truth.model] if settings.truth.model else []),
     ]
     if missing := [model for model in wanted if not is_here(model)]:
-        return "note", f"Not downloaded yet, so their first use needs the internet: {', '.join(missing)}."
+        return "note", f"Not downloaded yet: {', '.join(missing)}. Try --fetch."
     return "ok", f"On this machine: {', '.join(wanted)}."
+
+
+def _load_models(settings: "Settings", encoders: "tuple[EncoderSpec, ...]") -> None:
+    """Using each model once downloads just the files that it needs, and shows that they work."""
+    from PIL import Image
+
+    from ..generation import truth
+    from ..retrieval.encoder import embed_pictures
+    from ..speech import hear
+
+    for encoder in encoders:
+        embed_pictures(encoder, [Image.new("RGB", (224, 224))])
+    if settings.speech.enabled:
+        hear.warm_up(settings.speech, {"dog": "dog"})
+    if settings.truth.model:
+        truth.warm_up(settings.truth)
 
 
 def _gpu() -> Finding:

@@ -39,10 +39,9 @@ def live(
     from ..session.runtime import planning
     from ..session.runtime.candidates import candidates_of
     from ..session.runtime.departures import with_departures
-    from ..session.runtime.models import Models
     from ..session.store.days import is_today
     from ..session.store.participant import Participant
-    from .people import open_models
+    from .people import open_models, resumed_models
     from .room import open_room
 
     if resume and (choice or markers or event or config or study or realign is not None):
@@ -53,7 +52,8 @@ def live(
         session = planning.session_to_resume(participant, "live") if resume else None
         if session:
             settings = session.manifest.settings
-            models = Models(calibration, session.manifest.catalogue.open(catalogue_folder))
+            models = resumed_models(participant, session, catalogue_folder)
+            calibration = models.calibration
         else:
             models, settings = open_models(participant, catalogue_folder, config, event, study)
             settings = settings.changed("session", markers=markers or settings.session.markers)

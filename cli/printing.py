@@ -45,6 +45,9 @@ def print_results(results: Iterable[Result], as_json: bool) -> list[Result]:
 
 def say_accuracy(results: Sequence[Result]) -> None:
     scored = [result for result in results if result.ranking and result.truth and result.first_attempt]
+    if not all(result.held_out for result in scored):
+        say("The model was fitted to some of these trials. They prove nothing, and are left out of the score.")
+        scored = [result for result in scored if result.held_out]
     hits = [result.ranking[0] == result.truth for result in scored]
     if scored and (score := accuracy(hits, scored[0].chance or 0)):
         say(

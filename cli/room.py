@@ -3,7 +3,7 @@
 import json
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from ..acquisition.markers import MarkerInlet, open_markers
 from ..acquisition.source import Source, open_source
@@ -23,8 +23,7 @@ END = Received(client=-1, role="operator", message=Control(action="end"))
 @contextmanager
 def open_room(settings: Settings, with_markers: bool = False) -> Iterator[tuple[Room, Server]]:
     inbox = Inbox()
-    with Server(settings.server, inbox.put) as server:
-        source = open_source(settings.amplifier)
+    with Server(settings.server, inbox.put) as server, closing(open_source(settings.amplifier)) as source:
         markers = _markers(settings, source) if with_markers else None
         yield Room(source, markers, server, inbox, say), server
 

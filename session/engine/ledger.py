@@ -54,6 +54,7 @@ class Ledger:
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.trials: list[Trial] = []
         """Indexed by trial number."""
+        self._pending: list[Trial] = []
         self.models: list[ModelChanged] = []
         self.excluded: frozenset[str] = frozenset()
         for event in events:
@@ -63,6 +64,7 @@ class Ledger:
         match event:
             case Began():
                 self.trials.append(Trial(event))
+                self._pending = [*self.pending(), self.trials[-1]]
             case Abandoned():
                 self.trials[event.trial].rejected = event.reason
             case Measured():
@@ -94,7 +96,7 @@ class Ledger:
         return not any(number in later.began.builds_on and not later.rejected for later in self.trials[number + 1 :])
 
     def pending(self) -> list[Trial]:
-        return [trial for trial in self.trials if trial.pending]
+        return [trial for trial in self._pending if trial.pending]
 
     def hits(self) -> list[bool]:
         """Return whether each first attempt with a known truth was right."""

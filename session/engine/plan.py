@@ -72,7 +72,7 @@ def calibration_agenda(anchors: Sequence[Anchor], settings: CalibrationSettings,
     rng = random.Random(seed)
 
     agenda = [*_rest("rest-open", settings.rest_open_s), *_rest("rest-closed", settings.rest_closed_s)]
-    agenda.append(Task(kind="instruction", text="preview"))
+    agenda.append(Task(kind="instruction", text="before-preview"))
     agenda += [Task(kind="preview", anchor=anchor, duration_s=settings.preview_s) for anchor in anchors]
     agenda += [Task(kind="instruction", text="trials"), Task(kind="instruction", text="eyes")]
     agenda += [_cued("practice", rng.choice(anchors), None, settings, rng) for _ in range(settings.practice_trials)]

@@ -3,7 +3,7 @@
 _ENGLISH = {
     "before-rest-open": "First, a short rest. Keep your eyes open, on the cross, and stay still.",
     "before-rest-closed": "Next, close your eyes. Open them when you hear the tone.",
-    "preview": "You will see each object that you are to imagine. Look at it closely.",
+    "before-preview": "You will see each object that you are to imagine. Look at it closely.",
     "trials": "A word will appear and vanish. When asked, press the button, and picture that object until the tone.",
     "eyes-open": "While it is dark, keep your eyes open and still.",
     "eyes-closed": "While it is dark, keep your eyes closed and still.",
@@ -32,7 +32,7 @@ _ENGLISH = {
 _ITALIAN = {
     "before-rest-open": "Prima, un breve riposo. Tieni gli occhi aperti sulla croce e non muoverti.",
     "before-rest-closed": "Ora chiudi gli occhi. Riaprili quando senti il suono.",
-    "preview": "Vedrai ogni oggetto che dovrai immaginare. Guardalo bene.",
+    "before-preview": "Vedrai ogni oggetto che dovrai immaginare. Guardalo bene.",
     "trials": "Una parola apparirà e sparirà. Al segnale premi il tasto e immagina quell'oggetto fino al suono.",
     "eyes-open": "Durante il buio tieni gli occhi aperti e fermi.",
     "eyes-closed": "Durante il buio tieni gli occhi chiusi e fermi.",

@@ -18,17 +18,10 @@ from ..store.documents import CatalogueReference
 from ..store.examples import Example, Examples, Label
 from ..store.participant import Participant
 from ..store.session import Session
-from .decide import Screen, Screened
-from .fitting import fit_examples
-from .models import space_of
-from .recordings import cued_trials, no_trials, recordings_at
+from .decide import Screened
+from .fitting import fit_examples, space_of
+from .recordings import cued_trials, no_trials, recordings_at, screen_for
 from .tapes import Tapes
-
-ADVICE = {
-    "ready": "Ready for a live session.",
-    "record-more": "There may be a signal, but it is not yet clear. Record more, with `calibrate --more`.",
-    "no-signal": "No signal was found, so every cloud will be fog. Check the cap, or try other anchors.",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +33,10 @@ class Calibrated:
 
 
 def summary(score: HeldOut) -> str:
+    advice = {"ready": "Ready", "record-more": "Record more, with --more", "no-signal": "No signal"}[score.advice]
     return (
         f"Held-out accuracy is {score.accuracy:.0%} (95% interval {score.low:.0%} to {score.high:.0%}; chance "
-        f"{score.chance:.0%}; {score.trials} trials; p = {score.p:.2g}). {ADVICE[score.advice]}"
+        f"{score.chance:.0%}; {score.trials} trials; p = {score.p:.2g}). {advice}. {score.reason}"
     )
 
 
@@ -70,7 +64,7 @@ class Collection:
                 self._add_source(str(recording.path.resolve()), recording.channels, recording.simulated)
                 self.markers += (event.name for event in recording.events)
                 self.notes += recording.notes
-                screen = Screen(recording.channels, recording.rate_hz, self.channels, recording.left_out)
+                screen = screen_for(recording, self.channels)
                 block = self._next_block()
                 for cued in cued_trials(recording, self.settings, vocabulary, to_learn=True):
                     self._add(screen(cued.epoch), cued.concept, RECORDINGS, recording.rate_hz, block)
@@ -91,6 +85,7 @@ class Collection:
     def add_calibration(self, calibration: Calibration) -> None:
         examples = calibration.examples()
         self._add_source(f"calibration {calibration.number}", examples.channels, calibration.manifest.simulated)
+        self.sources += calibration.manifest.sources
         self.items += examples.items
 
     def calibrate(self, participant: Participant) -> Calibrated:

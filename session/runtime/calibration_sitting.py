@@ -23,8 +23,8 @@ class CalibrationSitting(Sitting):
         self._eyes_open: Screened | None = None
         self._fitter: threading.Thread | None = None
         self._outcome: Calibrated | Exception = InputError(
-            f"The calibration was ended early. Go on with `calibrate --resume`, or fit what there is with "
-            f"`calibrate --from {session.id}`."
+            f"The calibration was ended early. Give `calibrate --participant {participant.id}` the option --resume to "
+            f"go on, or `--from {session.id}` to fit what there is."
         )
 
     def result(self) -> Calibrated:

@@ -63,12 +63,17 @@ def covariances_of(
 
 
 def decide(
-    model: Model, imaginings: Sequence[Samples], rate_hz: float, settings: DecoderSettings, candidates: Sequence[str]
+    model: Model,
+    imaginings: Sequence[Samples],
+    rate_hz: float,
+    settings: DecoderSettings,
+    candidates: Sequence[str],
+    ranking_length: int | None = RANKING_LENGTH,
 ) -> tuple[Decision, Decoding]:
     """Decode one or more imaginings of one object. The result depends on the arguments alone."""
     covariances = [covariances_of(each, rate_hz, settings, model.channels, model.excluded) for each in imaginings]
     decoding = model.decode(np.stack(covariances), None if tuple(candidates) == model.ids else candidates)
-    leading = decoding.order[:RANKING_LENGTH]
+    leading = decoding.order[:ranking_length]
     decision = Decision(
         model=model.identity,
         mask=model.excluded,

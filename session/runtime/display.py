@@ -39,6 +39,11 @@ class Display:
     def warm_up(self) -> None:
         self._shapes.warm_up(self._catalogue.picture(0))
 
+    def prepare(self, keys: Sequence[str]) -> None:
+        """Have these pictures' shapes ready in memory before a trial asks for them."""
+        with self._gauges.reporting("pictures"):
+            self._request(keys)
+
     def close(self) -> None:
         self._shapes.close()
 
@@ -65,13 +70,16 @@ class Display:
             for slot, key in enumerate(dict.fromkeys(keys)):
                 if self._is_news(f"picture {slot}", key):
                     self._clients.publish(_picture_frame(state.trial, slot, key, self._picture(key)))
-            for key in reversed(new):  # the newest request is served first
-                self._shapes.request(
-                    key,
-                    self._picture(key),
-                    lambda shape: self._inbox.later(self._on_shape, shape),
-                    lambda problem: self._inbox.later(self._gauges.report, "meshes", problem),
-                )
+            self._request(new)
+
+    def _request(self, keys: Sequence[str]) -> None:
+        for key in reversed(keys):  # the newest request is served first
+            self._shapes.request(
+                key,
+                self._picture(key),
+                lambda shape: self._inbox.later(self._on_shape, shape),
+                lambda problem: self._inbox.later(self._gauges.report, "meshes", problem),
+            )
 
     def _on_shape(self, shape: Shape) -> None:
         """A shape that comes after its trial has left the scene is only cached."""

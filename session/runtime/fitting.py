@@ -1,6 +1,6 @@
 """From stored examples to a model. `build` runs in a worker whenever words bring torch in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from ...base.errors import InputError
 from ...decoder.data import ConceptSpace, Trials
 from ...decoder.model import Model
 from ...decoder.settings import DecoderSettings
+from ...retrieval.catalogue import Catalogue
 from ..engine.events import Lineage
 from ..store.examples import Example, Examples
 from .decide import covariances_of
@@ -25,8 +26,7 @@ class Order:
     lineage: Lineage
     calibration_files: tuple[Path, ...]
     word_files: tuple[Path, ...]
-    space: ConceptSpace
-    encoder: str
+    catalogue: Path
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +48,22 @@ class _Material:
 _frozen: dict[tuple[object, ...], Model] = {}
 
 
+def space_of(catalogue: Catalogue, concepts: Collection[str] | None = None) -> ConceptSpace:
+    """Return the catalogue's concepts, or just these, as the decoder takes them."""
+    whole = ConceptSpace(catalogue.ids, catalogue.cls, catalogue.middle)
+    if concepts is None:
+        return whole
+    ids = tuple(sorted(set(concepts)))
+    rows = whole.rows(ids)
+    return ConceptSpace(ids, whole.cls[rows], whole.middle[rows])
+
+
 def build(order: Order) -> Built:
     """Return the lineage's model. The fit beneath the adapter is remembered, since every word needs the same one."""
     lineage = order.lineage
     calibration = [_material(path, lineage.decoder.model_dump_json()) for path in order.calibration_files]
-    space = _with_targets(order.space, order.encoder, calibration)
+    whole, encoder = _concepts(order.catalogue, lineage.catalogue)
+    space = _with_targets(whole, encoder, calibration)
     key = (order.calibration_files, lineage.model_copy(update={"words": ()}))
     if key not in _frozen:
         _frozen.clear()
@@ -63,9 +74,9 @@ def build(order: Order) -> Built:
     from ...decoder.adapt import adapt
 
     words = [_material(path, lineage.decoder.model_dump_json()) for path in order.word_files]
-    words = [word for word in words if word.encoder == order.encoder or word.targets.ids[0] in space.ids]
+    words = [word for word in words if word.encoder == encoder or word.targets.ids[0] in space.ids]
     buffer = Trials.join([calibration[0].trials.select([]), *(word.trials for word in words)])
-    space = _with_targets(space, order.encoder, words)
+    space = _with_targets(space, encoder, words)
     update = adapt(_frozen[key], calibration[0].trials, buffer, space, lineage.adaptation)
     return Built(update.model, update.reason)
 
@@ -101,6 +112,14 @@ def _with_targets(space: ConceptSpace, encoder: str, material: Sequence[_Materia
                 f"is not {part.encoder}. Add those concepts to it, or build it with that encoder."
             )
     return space
+
+
+@lru_cache(maxsize=1)
+def _concepts(folder: Path, identity: str) -> tuple[ConceptSpace, str]:
+    catalogue = Catalogue.open(folder)
+    if catalogue.identity != identity:
+        raise InputError(f"The catalogue {folder} has changed since it was opened. Start again.")
+    return space_of(catalogue), catalogue.encoder.model
 
 
 @lru_cache(maxsize=4096)

@@ -21,11 +21,11 @@ from ...retrieval.words import Sense, Vocabulary, name_of
 from ...speech import hear
 from ..engine.events import Judged, Misheard
 from ..engine.ledger import Trial
+from .fitting import space_of
 from .gauges import Gauges
 from .illustrator import Illustrator
 from .inbox import Inbox
 from .link import Link
-from .models import space_of
 
 Speaker = Literal["voice", "scene", "operator"]
 Answer = Callable[[Judged | Misheard, ConceptSpace | None], None]

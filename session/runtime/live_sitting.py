@@ -20,14 +20,14 @@ from ..engine import events
 from ..engine.ledger import Trial
 from ..store.examples import Example, Examples, Label
 from ..store.session import Session
-from .calibrating import ADVICE
 from .decide import Screened, decide
+from .fitting import space_of
 from .illustrator import Illustrator
 from .learner import Learner
 from .link import open_link
 from .linked_catalogue import linked
 from .listener import Listener, Microphone
-from .models import Models, space_of
+from .models import Models
 from .ports import Received
 from .recordings import UNCUED
 from .sitting import Room, Sitting
@@ -84,7 +84,7 @@ class LiveSitting(Sitting):
         likely = [concept for concept in likely if concept in plan.candidates]
         self.display.prepare([key for concept in likely for key in self._illustrator.pictures_of(concept, 1)])
         if self._learner.model.score.advice == "no-signal":
-            self.gauges.report("the calibration", ADVICE["no-signal"])
+            self.gauges.report("the calibration", self._learner.model.score.reason)
 
     def tend(self) -> None:
         learner = self._learner

@@ -1,26 +1,14 @@
 """A calibrated participant, opened for decoding: their settings, catalogue and models."""
 
 from collections.abc import Collection
-from functools import cached_property
 
 from ...base.worker import Worker
 from ...configs.settings import Settings
-from ...decoder.data import ConceptSpace
 from ...decoder.model import Model
 from ...retrieval.catalogue import Catalogue
 from ..engine.events import Lineage
 from ..store.calibration import Calibration
 from .fitting import Built, Order, build
-
-
-def space_of(catalogue: Catalogue, concepts: Collection[str] | None = None) -> ConceptSpace:
-    """Return the catalogue's concepts, or just these, as the decoder takes them."""
-    whole = ConceptSpace(catalogue.ids, catalogue.cls, catalogue.middle)
-    if concepts is None:
-        return whole
-    ids = tuple(sorted(set(concepts)))
-    rows = whole.rows(ids)
-    return ConceptSpace(ids, whole.cls[rows], whole.middle[rows])
 
 
 def habits_of(calibration: Calibration, defaults: Settings) -> Settings:
@@ -40,7 +28,7 @@ class Models:
         self._latest: tuple[Lineage, Model] | None = None
 
     def order(self, lineage: Lineage) -> Order:
-        return Order(lineage, *self.calibration.files(lineage), self._space, self.catalogue.encoder.model)
+        return Order(lineage, *self.calibration.files(lineage), self.catalogue.path)
 
     def get(self, lineage: Lineage) -> Model:
         """Return the lineage's model, waiting for a fit if it is not the one kept. Nothing is written."""
@@ -58,10 +46,6 @@ class Models:
 
     def __exit__(self, *_: object) -> None:
         self.worker.close()
-
-    @cached_property
-    def _space(self) -> ConceptSpace:
-        return space_of(self.catalogue)
 
 
 def without(lineage: Lineage, channels: Collection[str]) -> Lineage:

@@ -11,9 +11,10 @@ from ...decoder.model import Model
 from ...retrieval.words import Vocabulary
 from ..store.examples import Example, Examples, Label
 from .candidates import candidates_of
-from .decide import Screen, Screened, decide
-from .models import Models, space_of, without
-from .recordings import cued_trials, no_trials
+from .decide import Screened, decide
+from .fitting import space_of
+from .models import Models, without
+from .recordings import cued_trials, no_trials, screen_for
 from .results import Result
 
 
@@ -42,6 +43,8 @@ def learn_from_recordings(recordings: Iterable[Recording], models: Models, setti
     calibration, catalogue = models.calibration, models.catalogue
     model = models.get(calibration.lineage(settings, catalogue.identity))
     usable = [trial for trial in _trials(recordings, models, model, settings, to_learn=True) if not trial[1].rejected]
+    if repeated := [result.source for result, _, _ in usable if not result.held_out]:
+        raise InputError(f"The model has already learnt from {repeated[0]}. Give other recordings.")
     for result, screened, rate_hz in usable:
         assert result.truth
         window_s, dead = settings.decoder.window_s, (*screened.dead, *model.excluded)
@@ -64,14 +67,16 @@ def _trials(
     for recording in recordings:
         markers += (event.name for event in recording.events)
         simulated = recording.simulated or models.calibration.manifest.simulated
-        optional = (*model.excluded, *settings.channels.exclude, *recording.left_out)
-        screen = Screen(recording.channels, recording.rate_hz, model.channels, optional)
+        screen = screen_for(recording, model.channels, (*model.excluded, *settings.channels.exclude))
+        seen = models.calibration.has_seen(recording.path)
         dead: set[str] = set()
         for number, cued in enumerate(cued_trials(recording, settings, vocabulary, to_learn)):
             found = True
             screened = screen(cued.epoch, {*model.excluded, *dead})
             dead.update(() if screened.rejected else screened.dead)
-            result = Result(source=str(recording.path), trial=number, truth=cued.concept, simulated=simulated)
+            result = Result(
+                source=str(recording.path), trial=number, truth=cued.concept, held_out=not seen, simulated=simulated
+            )
             yield result, replace(screened, dead=tuple(sorted(dead))), recording.rate_hz
     if not found:
         raise no_trials(markers)

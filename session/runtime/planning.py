@@ -20,8 +20,8 @@ from ..store.documents import CatalogueReference
 from ..store.participant import Participant
 from ..store.session import Manifest, Session
 from .decide import Screen
+from .fitting import space_of
 from .illustrator import Illustrator
-from .models import space_of
 from .tapes import layout_for
 
 PREVIEW_PICTURES = 3
@@ -123,7 +123,7 @@ def session_to_resume(participant: Participant, mode: Literal["calibration", "li
     if mode == "calibration" and any(isinstance(event, Fitted) for event in session.events()):
         raise InputError(f"Session {session.id} is complete. To add trials to it, use --more.")
     if not is_today(session.manifest.day):
-        keep = f" To keep its trials, run `calibrate --from {session.id}`, and then `calibrate --more`."
+        keep = f" To keep its trials, calibrate `--from {session.id}`, and then with --more."
         raise InputError(
             f"Session {session.id} began too long ago for the cap to be as it was. Start without --resume."
             + keep * (mode == "calibration")

@@ -1,6 +1,6 @@
 """Trials in recordings. A session counts as a recording wherever one is asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ...configs.settings import Settings
 from ...retrieval.words import Vocabulary
 from ..engine.ledger import Trial
 from ..store.session import Session
+from .decide import Screen
 from .tapes import recorded_parts
 
 UNCUED = "imagine"
@@ -49,6 +50,14 @@ def cued_trials(recording: Recording, settings: Settings, vocabulary: Vocabulary
             epoch = recording.epoch(event.sample, window_s)
             trials.append(Cued(event, concept, replace(epoch, fault=event.fault or epoch.fault)))
     return trials
+
+
+def screen_for(recording: Recording, wanted: Sequence[str], optional: Collection[str] = ()) -> Screen:
+    """A channel that the file itself marks as bad counts as dead, not as missing."""
+    try:
+        return Screen(recording.channels, recording.rate_hz, wanted, (*optional, *recording.left_out))
+    except InputError as error:
+        raise InputError(f"{recording.path}: {error}") from None
 
 
 def no_trials(markers: Sequence[str]) -> InputError:

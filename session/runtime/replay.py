@@ -13,7 +13,7 @@ from ..engine.events import Lineage, Measured, ModelChanged
 from ..engine.ledger import Ledger, Trial
 from ..store.participant import Participant
 from ..store.session import Session
-from .decide import Samples, decide
+from .decide import RANKING_LENGTH, Samples, decide
 from .models import Models, without
 from .results import Result
 from .tapes import Tapes
@@ -35,6 +35,7 @@ def replay(
     models: Models | None = None,
     candidates: Sequence[str] | None = None,
     chunk_size: int | None = None,
+    ranking_length: int | None = RANKING_LENGTH,
 ) -> Iterator[Replayed]:
     """Decide every trial again.
 
@@ -76,7 +77,9 @@ def replay(
             imagined = {number: imagined[number] for number in trial.began.builds_on if number in imagined}
             imagined[trial.number] = screened.samples_uv
             model = model_for(change, screened.dead)
-            decision, _ = decide(model, list(imagined.values()), tape.rate_hz, settings.decoder, candidates)
+            decision, _ = decide(
+                model, list(imagined.values()), tape.rate_hz, settings.decoder, candidates, ranking_length
+            )
         yield Replayed(then, then.decided(screened, decision))
 
 

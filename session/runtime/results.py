@@ -26,6 +26,8 @@ class Result(Record):
     flags: tuple[str, ...] = ()
     first_attempt: bool = True
     """False for a repeat, or a retry after the word was known. Leave those out of accuracy."""
+    held_out: bool = True
+    """False if the model was fitted to this very recording. Leave those out of accuracy too."""
     sham: bool = False
     """True if another trial's cloud was shown. The ranking is this trial's own."""
     simulated: bool
@@ -49,7 +51,7 @@ class Result(Record):
     def decided(self, screened: Screened, decision: Decision | None) -> "Result":
         """Return the same trial with this outcome."""
         return Result(
-            **self.model_dump(include={"source", "trial", "truth", "first_attempt", "sham", "simulated"}),
+            **self.model_dump(include={"source", "trial", "truth", "first_attempt", "held_out", "sham", "simulated"}),
             start=screened.start,
             stop=screened.stop,
             rejected=screened.rejected,

@@ -5,8 +5,8 @@ engine's state calls for. Nothing slow runs on it.
 """
 
 import time
-from collections.abc import Callable, Collection
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
@@ -67,6 +67,7 @@ class Sitting:
         self.closing = ExitStack()
         self._driver: int | None = None
         """The scene whose frame or press began what is under way."""
+        self._fault: Exception | None = None
         self._changed = True
         self._status_due = 0.0
 
@@ -80,12 +81,19 @@ class Sitting:
             self.dispatch(events.Opened(part=self.feed.part, at=now, version=version("dreamwalking")))
             self.start()
             while self.engine.phase != "finished":
-                with suppress(Empty):
+                with self._surviving(), suppress(Empty):
                     self._take(self.room.inbox.get(timeout=0.1))
-                self._catch_up()
+                with self._surviving():
+                    self._catch_up()
+                if time.monotonic() >= self._status_due and self.room.inbox.empty():
+                    self._status_due = time.monotonic() + STATUS_EVERY_S
+                    with self._surviving():
+                        self._report_status()
         health = self.feed.recorder.health()
         if (health.unwritten_bytes and (problem := health.problem)) or (problem := self._log.problem):
             self.room.announce(problem)
+        if self._fault:
+            raise self._fault
 
     def dispatch(self, event: events.Input) -> None:
         self._changed = True
@@ -150,6 +158,16 @@ class Sitting:
     def row(self, trial: Trial) -> TrialRow:
         return status.trial_row(trial)
 
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """A fault of ours must not end a recording that cannot be repeated. The first is raised once that is safe."""
+        try:
+            yield
+        except Exception as error:
+            self._fault = self._fault or error
+            cure = "Recording goes on. Skip the trial or, if that does not help, end the session and use --resume."
+            self.gauges.report("the program", f"The program met a fault: {self._fault!r}. {cure}")
+
     def _take(self, item: Received | Departed | Callable[[], object]) -> None:
         if isinstance(item, Received):
             self.on_message(item)
@@ -181,9 +199,6 @@ class Sitting:
         self.show()
         self.tend()
         self.show()
-        if time.monotonic() >= self._status_due and self.room.inbox.empty():
-            self._status_due = time.monotonic() + STATUS_EVERY_S
-            self._report_status()
 
     def _report_status(self) -> None:
         health, clients = self.feed.recorder.health(), self.room.clients

@@ -73,9 +73,10 @@ class Calibration:
                 examples.save(path)
         _Buffer(entries=entries).save(self.folder / "words.json")
 
-    def word(self, trial: str) -> Examples | None:
-        name = self._entries().get(trial)
-        return Examples.load(self.folder / f"word-{name}.npz") if name else None
+    def has_seen(self, recording: Path) -> bool:
+        """Whether it was fitted or adapted to this file, or to the session that holds it. A copy goes unnoticed."""
+        seen = {*self.manifest.sources, *(trial.rpartition(" ")[0] for trial in self._entries())}
+        return not seen.isdisjoint((str(recording.resolve()), recording.parent.name))
 
     def kept_model(self, lineage: Lineage) -> Model | None:
         return Model.load(path) if (path := self._model_path(lineage)).exists() else None

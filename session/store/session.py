@@ -18,7 +18,7 @@ from .documents import CatalogueReference, Document
 from .log import LogWriter, read_log
 from .participant import Participant
 
-MANIFEST = "manifest.json"
+MANIFEST, LOG = "manifest.json", "log.jsonl"
 
 
 class Manifest(Document):
@@ -50,13 +50,14 @@ class Session:
         day = next(day for day in days if not (parent / f"{participant.id}-{day}").exists())
         folder = parent / f"{participant.id}-{day}"
         folder.mkdir(mode=0o700)
+        (folder / LOG).touch(mode=0o600)
         manifest.model_copy(update={"day": day}).save(folder / MANIFEST)
         return Session(folder)
 
     @staticmethod
     def find(name: Path) -> "Session | None":
         """Return the session with this folder or id, or None if `name` is something else."""
-        if (name / MANIFEST).is_file():
+        if (name / MANIFEST).is_file() and (name / LOG).is_file():
             return Session(name)
         found = (
             [] if name.exists() else home().glob(f"participants/*/sessions/{glob.escape(str(name.name))}/{MANIFEST}")
@@ -70,13 +71,13 @@ class Session:
         raise InputError(f"{name} is neither a session's folder nor the id of a session in {home()}.")
 
     def events(self) -> list[Event]:
-        return read_log(self.folder / "log.jsonl")
+        return read_log(self.folder / LOG)
 
     def ledger(self) -> Ledger:
         return Ledger(self.events())
 
     def log_writer(self) -> LogWriter:
-        return LogWriter(self.folder / "log.jsonl")
+        return LogWriter(self.folder / LOG)
 
     def eeg_path(self, part: int) -> Path:
         return self.folder / f"eeg-{part}.xdf"

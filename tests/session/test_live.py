@@ -113,13 +113,12 @@ def test_bad_trials_are_rejected_with_their_reason_and_the_session_goes_on(lab):
     assert lab.scene.after(state).phase == "ready"
 
     state = lab.press("dog")  # the sender dies, and returns
-    with lab.lock:
-        lab.amplifier.close()
+    lab.amplifier.close()
     status = lab.operator.until("status", lambda status: not status.stream.receiving)
     assert any("resume" in problem for problem in status.problems)
     assert lab.scene.after(state).action is None
-    with lab.lock:
-        lab.amplifier = Amplifier(lab.brain, lab.amplifier.source_id)
+    lab.amplifier = Amplifier(lab.brain, lab.amplifier.source_id)
+    lab.amplifier.keep_sending()
     lab.scene.until("state", lambda state: state.action)
     assert lab.imagine("dog").guess.hypotheses[0].name == "dog"
 

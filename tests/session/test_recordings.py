@@ -46,6 +46,12 @@ def test_real_imagined_movements_are_decoded_on_held_out_runs(shared):
     assert sum(result.ranking[:1] == (result.truth,) for result in results) >= 32
 
 
+def test_trials_that_the_model_was_fitted_to_are_marked(shared):
+    models = calibrated([run(shared, 4), run(shared, 8)])
+    assert {result.held_out for result in decoded(run(shared, 4), models)} == {False}
+    assert {result.held_out for result in decoded(run(shared, 12), models)} == {True}
+
+
 def test_a_played_recording_is_decided_live_as_it_is_offline_and_in_replay(shared, cli, start, tmp_path):
     (config := tmp_path / "lab.toml").write_text(
         'server.port = 0\namplifier.stream = "played"\namplifier.wait_s = 60\n'
