@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
+from ..base.hub import cached_first
 from .truth_settings import TruthSettings
 
 LEAST_CONTRAST = 4.0  # the standard deviation, of 255, below which a picture shows nothing
@@ -63,11 +64,7 @@ def _pipeline(model: str | None) -> Any:
     device, dtype = ("cuda", torch.bfloat16) if torch.cuda.is_available() else ("cpu", torch.float32)
     load = functools.partial(AutoPipelineForText2Image.from_pretrained, model, torch_dtype=dtype, use_safetensors=True)
     try:
-        try:
-            # Asked first, the hub would hold up a lab with no network for minutes.
-            pipeline: Any = load(local_files_only=True)
-        except OSError:
-            pipeline = load()
+        pipeline: Any = cached_first(load)
     except (OSError, ValueError) as error:
         raise InputError(
             f"The text-to-image model {model!r} could not be loaded. Connect to the internet once to download it, set "

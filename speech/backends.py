@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from ..base.errors import InputError
+from ..base.hub import cached_first
 from .audio import RATE_HZ
 from .padding import ThinPadding
 
@@ -49,11 +50,7 @@ class Transformers:
 
         logging.disable_progress_bar()
         try:
-            try:
-                # Asked first, the hub would hold up a lab with no network for minutes.
-                network, processor = load(local_files_only=True)
-            except OSError:
-                network, processor = load()
+            network, processor = cached_first(load)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"The speech model {model!r} could not be loaded. Connect to the internet once to download it, set "
