@@ -66,8 +66,9 @@ def run_controls(trials: Trials, design: Design, sources: dict[int, Sources], fu
 
 
 def _judged(control: Score, full: Score) -> Control:
-    outcome = "clear" if control.p >= CONTROL_P else "vetoes" if _reaches_half(control, full) else "warns"
-    return Control(outcome=outcome, score=control)
+    if control.p >= CONTROL_P or control.accuracy <= control.chance:
+        return Control(outcome="clear", score=control)
+    return Control(outcome="vetoes" if _reaches_half(control, full) else "warns", score=control)
 
 
 def _reaches_half(part: Score, full: Score) -> bool:

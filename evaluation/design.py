@@ -53,13 +53,21 @@ class Design:
     def first_trials(self) -> Ints:
         return np.unique(self.episodes, return_index=True)[1]
 
+    @cached_property
+    def strata(self) -> Ints:
+        """Where each episode's label may move: within its stretch and its fold.
+
+        Across folds, a shuffle would unbalance a design that was balanced, and so score less than it for no reason.
+        """
+        return codes(self.stretches[self.first_trials], self.folds[self.first_trials])
+
     @property
     def in_streaks(self) -> bool:
         return len(self.first_trials) < len(self.labels)
 
     def labellings(self, count: int = PERMUTATIONS, within: Ints | None = None) -> Ints:
         """Return the true labels and `count` shuffles, (1 + count, n_trials). `within` is a class for each concept."""
-        labels, strata = self.labels[self.first_trials], self.stretches[self.first_trials]
+        labels, strata = self.labels[self.first_trials], self.strata
         return labels[shuffles(strata if within is None else codes(strata, within[labels]), count)][:, self.episodes]
 
     def select(self, kept: Mask) -> "Design":
@@ -90,7 +98,7 @@ class Design:
     def testable(self) -> "Design | None":
         """Return the part that the closed-set test can use: it also needs enough ways to deal the labels."""
         if design := self.comparable(FEWEST_A_CONCEPT):
-            table = _table(design.labels[design.first_trials], design.stretches[design.first_trials])
+            table = _table(design.labels[design.first_trials], design.strata)
             ways = gammaln(table.sum(axis=0) + 1).sum() - gammaln(table + 1).sum()
             # Concepts that are dealt alike can trade names without changing any score.
             alike = np.unique(table, axis=0, return_counts=True)[1]
@@ -113,16 +121,17 @@ def has_enough_trials(concepts: tuple[str, ...]) -> bool:
 def design_of(concepts: tuple[str, ...], recordings: Ints, blocks: Ints) -> Design:
     names, labels = np.unique(concepts, return_inverse=True)
     segments = _segments(labels, recordings)
-    ties = []
-    episodes = np.arange(len(labels))
-    repeats = _repeats(labels[shuffles(segments)], segments).mean(axis=1)
-    if p_value(repeats) <= STREAK_P:
+    ties, episodes = [], np.arange(len(labels))
+    repeats, usual, p = _repetition(labels, segments)
+    blocked = p <= STREAK_P and repeats > usual + (1 - usual) / 3
+    # A mix that only shifts slowly also makes repeats, so fainter streaks must show against nearby trials.
+    if blocked or _repetition(labels, codes(segments, episodes // STRETCH))[2] <= STREAK_P:
         episodes = blocks = np.cumsum(~_repeats(labels, segments)) - 1
-        if repeats[0] > (2 * repeats[1:].mean() + 1) / 3:
-            ties.append(
-                f"The design is blocked: a concept comes in streaks of about {len(labels) / (episodes[-1] + 1):.0f} "
-                "trials, so slow drift over time also tells the concepts apart."
-            )
+    if blocked:
+        ties.append(
+            f"The design is blocked: a concept comes in streaks of about {len(labels) / (episodes[-1] + 1):.0f} "
+            "trials, so slow drift over time also tells the concepts apart."
+        )
     lengths = np.bincount(segments[np.unique(episodes, return_index=True)[1]])
     pieces = np.maximum(lengths // max(STRETCH, 2 * len(names)), 1)
     stretches = codes(segments, (_progress(blocks, segments) * pieces[segments]).astype(int))
@@ -147,6 +156,12 @@ def _table(rows: Ints, columns: Ints) -> Floats:
 def _repeats(labels: Ints, segments: Ints) -> Mask:
     """Whether each trial has the concept of the one before it, along the last axis."""
     return (np.diff(labels, prepend=-1) == 0) & (np.diff(segments, prepend=-1) == 0)
+
+
+def _repetition(labels: Ints, segments: Ints) -> tuple[float, float, float]:
+    """Return the share of trials that repeat a concept, that share under shuffles, and the p of the difference."""
+    shares = _repeats(labels[shuffles(segments)], segments).mean(axis=1)
+    return shares[0], shares[1:].mean(), p_value(shares)
 
 
 def _progress(blocks: Ints, segments: Ints) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import name_of
+from ..session.runtime.tapes import recorded_parts
 from . import verdict as verdicts
 from .closed_set import Classification
 from .controls import run_controls
@@ -125,5 +126,5 @@ def _protocol(material: Material) -> Protocol | None:
         )
         for manifest in manifests
     }
-    only_sessions = len(material.sources) == sum(len(session.parts()) for session in material.sessions)
+    only_sessions = len(material.sources) == sum(len(recorded_parts(session)) for session in material.sessions)
     return protocols.pop() if len(protocols) == 1 and only_sessions else None

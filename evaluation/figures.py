@@ -90,8 +90,8 @@ def _nulls(figure: Figure, result: TaskResult) -> Rows:
         axes.axvline(value, color=BLUE, linewidth=2)
         axes.set(title=title, yticks=[])
         axes.spines["left"].set_visible(False)
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5), prune="both"))
+        axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         rows += [(title, "true", value), *((title, "shuffled", each) for each in null)]
     return list(rows)
 
@@ -99,7 +99,7 @@ def _nulls(figure: Figure, result: TaskResult) -> Rows:
 def _tests(result: TaskResult) -> Iterator[tuple[str, float, np.ndarray]]:
     if closed := result.closed_set:
         yield "Closed set: accuracy", closed.accuracy, closed.null
-        yield "Closed set: probability of the truth", closed.evidence, closed.null_evidence
+        yield "Closed set: evidence", closed.evidence, closed.null_evidence
     if zero := result.zero_shot:
         yield "Zero-shot: leave-pair-out", zero.accuracy, zero.null
         yield "Zero-shot: leave-one-out", zero.leave_one_out.accuracy, zero.leave_one_out.null

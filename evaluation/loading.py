@@ -1,6 +1,7 @@
 """Trials from recordings and sessions, read one recording at a time."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from ..configs.settings import Settings
 from ..retrieval.words import Vocabulary
 from ..session.engine.ledger import Trial
 from ..session.runtime.recordings import no_trials, recordings_at, session_recordings
+from ..session.runtime.tapes import recorded_parts
 from ..session.store.session import Session
 from .statistics import Floats, codes
 from .trials import BEFORE_S, ONSET_S, Trials, covariances
@@ -79,6 +81,10 @@ class Material:
                     self.add(recording, self._markers_of(recording))
         if not (self._cuts or self.rejected or self.sessions):
             raise no_trials(sorted(self._markers))
+        people = {session.manifest.participant for session in self.sessions}
+        people.update(found[1] for name in self.sources if (found := re.match(r"sub-([^\W_]+)", name)))
+        if len(people) > 1:
+            self.notes.append(f"Trials of {len(people)} people are pooled, which hides a signal. Give one at a time.")
 
     def add_session(self, session: Session) -> None:
         """Only a trial with a cue is cut. A word that was spoken after the guess is no label to test against."""
@@ -89,7 +95,7 @@ class Material:
         self.logged += [trial for trial in ledger.trials if trial.decision]
         cued = [trial for trial in ledger.trials if trial.began.cue and trial.began.purpose != "practice"]
         self.rejected.update(trial.rejected for trial in cued if trial.rejected)
-        for part, recording in zip(session.parts(), session_recordings(session), strict=True):
+        for part, recording in zip(recorded_parts(session), session_recordings(session), strict=True):
             here = [trial for trial in cued if trial.accepted and trial.began.onset.part == part]
             kept = [name for name in recording.channels if name not in ledger.excluded]
             markers = [self._marker_of(trial, recording.rate_hz) for trial in here if trial.first_attempt]
@@ -144,14 +150,14 @@ class Material:
     def _markers_of(self, recording: Recording) -> list[Marker]:
         window_s = window_of(self.settings.events, recording.path) or self.settings.decoder.window_s
         self._markers.update(event.name for event in recording.events)
-        concept_of = cache(self._concept_of)
+        concept_of = cache(self.concept_of)
         return [
             Marker(cue.task, concept_of(cue.label), event.sample, window_s, min(window_s[0], 0))
             for event in recording.events
             if (cue := cue_of(event.name, self.settings.events, recording.path))
         ]
 
-    def _concept_of(self, label: str) -> str:
+    def concept_of(self, label: str) -> str:
         """A label that the catalogue lacks stands for itself, since telling concepts apart needs no vector."""
         try:
             return self.vocabulary.require(label)

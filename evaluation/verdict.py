@@ -16,7 +16,7 @@ INTERLEAVE = "Record again with all the concepts shuffled within every run."
 CAUSES = {
     "time": "the concepts come at predictable times, so drift or tiredness could explain the score. " + INTERLEAVE,
     "before_cue": "the concept shows before the cue, so something other than imagery carries it. Check the markers' "
-    "timing, and that the order cannot be foreseen.",
+    "timing (a marker counts as the cue), and that the order cannot be foreseen.",
     "eyes": "the eyes could explain the score. Ask for a steady gaze, and record EOG.",
     "muscle": "muscle activity could explain the score. Ask for a relaxed jaw, brow and neck, with no silent speech.",
     "cue_response": "the effect does not outlast the response to the cue. Leave a gap between cue and imagery.",
@@ -25,7 +25,11 @@ CAUSES = {
 
 def too_few(concepts: tuple[str, ...]) -> str:
     counts = Counter(concepts)
-    found = f"{len(concepts)} trials of {len(counts)} concepts" if counts else "no usable trials with a cue"
+    found = (
+        f"{len(concepts)} trials of {len(counts)} concepts"
+        if counts
+        else "no usable trials whose concept was fixed beforehand"
+    )
     return (
         f"There are {found}. The test needs {FEWEST_TRIALS} trials, of two or more concepts that are mixed in time and "
         f"have at least {FEWEST_A_CONCEPT} each. Record more trials of each concept."
@@ -43,8 +47,9 @@ def from_test(
 ) -> tuple[Verdict, list[str]]:
     found = closed.p <= SIGNAL_P and closed.accuracy > closed.chance
     score = f"On held-out {design.held_out}, accuracy among {len(closed.concepts)} concepts is {closed}"
-    reasons = [*design.ties, _valid_comparisons(design, names)] if design.ties else []
-    reasons.append(f"{score}, which is {'' if found else 'not '}beyond what shuffled labels give at p <= {SIGNAL_P}.")
+    score += f", which is {'' if found else 'not '}beyond what shuffled labels give at p <= {SIGNAL_P}."
+    caveats = [*design.ties, _valid_comparisons(design, names)] if design.ties else []
+    reasons = [score, *caveats] if found else [*caveats, score]
     vetoes = [name for name, control in controls.items() if found and control.outcome == "vetoes"]
     reasons[:0] = (f"{TITLES[name]} can score {controls[name].score}: {CAUSES[name]}" for name in vetoes)
     for name, control in controls.items():

@@ -15,8 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from ..configs.settings import Settings
+from ..evaluation.closed_set import Classification
+from ..evaluation.design import design_of
 from ..evaluation.evaluate import decide
+from ..evaluation.features import features_by_fold, sources_by_fold
 from ..evaluation.loading import Material
+from ..evaluation.verdict import SIGNAL_P
 from ..retrieval.catalogue import STARTER, Catalogue
 from ..retrieval.words import Vocabulary
 
@@ -41,12 +45,15 @@ def main() -> None:
             material.add_paths(sorted(Path(folder).iterdir()))
         trials = material.trials("imagine")
         assert trials
-        result = decide(trials, catalogue)
-        assert result.closed_set
-        verdicts[result.verdict] += 1
-        ps.append(result.closed_set.p)
-        controls = {name: round(each.score.p, 3) for name, each in result.controls.items() if each.score}
-        print(f"seed {seed:3}  {result.verdict:10}  {result.closed_set}  {controls}", flush=True)
+        design = design_of(trials.concepts, trials.recordings, trials.blocks).testable()
+        assert design
+        features = features_by_fold(trials.whole, design, sources_by_fold(trials.whole, design))
+        closed = Classification(features, design).closed_set()
+        # The controls can only take a signal away, so they are run only where there seems to be one.
+        verdict = decide(trials, catalogue).verdict if closed.p <= SIGNAL_P or design.ties else "no-signal"
+        verdicts[verdict] += 1
+        ps.append(closed.p)
+        print(f"seed {seed:3}  {verdict:10}  {closed}", flush=True)
     print(dict(verdicts), f"in {time.process_time():.0f} s of CPU")
     print("Seeds with p at most", {level: int(np.sum(np.array(ps) <= level)) for level in (0.01, 0.05, 0.1, 0.5)})
 
