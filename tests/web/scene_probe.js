@@ -70,6 +70,7 @@
   const countBinary = ({ data }) => (probe.binaries += data instanceof ArrayBuffer);
   spy(WebSocket.prototype, "send", function (data) {
     const message = typeof data === "string" ? JSON.parse(data) : { type: "audio" };
+    probe.socket = this;
     if (message.type === "hello") this.addEventListener("message", countBinary);
     if (message.type === "pong") probe.pongs++;
     else probe.sent.push({ ...message, frame: probe.frames.length });

@@ -65,7 +65,7 @@ def test_the_light_returns_when_a_press_is_refused_ignored_or_interrupted(script
         expect(scene.page.locator("#main")).to_contain_text(notice)
 
 
-def test_a_step_is_reported_again_after_a_sleep_so_that_the_session_does_not_wait_for_ever(script, view):
+def test_a_step_is_reported_again_after_a_sleep_or_a_lost_connection(script, view):
     step = script.state("cue", cue="tomato", duration_s=1)
     scene = view(script.server.link("scene"))
     first = script.next("shown")
@@ -75,6 +75,11 @@ def test_a_step_is_reported_again_after_a_sleep_so_that_the_session_does_not_wai
     again = script.next("shown")
     assert (first.message.step, again.message.step) == (step, step)
     assert again.stamp.time_s <= local_clock() + again.stamp.uncertainty_s
+
+    scene.page.evaluate("probe.socket.close()")
+    while (again := script.next("shown")).client == first.client:
+        pass
+    assert again.message.step == step
 
 
 def test_calibration_shows_each_step_and_nothing_more(script, view):
@@ -125,7 +130,7 @@ def test_a_word_is_typed_judged_and_undone_and_a_reload_picks_up_where_it_was(sc
     candidates = Candidates(count=4, chance=0.25, names=("tomato", "broccoli", "dog", MARKUP))
     usual = {"trial": 3, "guess": guess, "candidates": candidates, "action": "imagine"}
     script.pictures("tomato")
-    script.state("cloud", can_type=True, **usual)
+    script.state("cloud", can_type=True, can_speak=True, **usual)
     scene = view(script.server.link("scene"))
     page = scene.page
     page.reload()
@@ -135,6 +140,8 @@ def test_a_word_is_typed_judged_and_undone_and_a_reload_picks_up_where_it_was(sc
         expect(page.locator("#card")).to_contain_text(line)
 
     expect(page.get_by_label("Type the word")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#main")).to_contain_text("The microphone is not available")
     page.keyboard.type("a bell pepper\n")
     word = script.next("word").message
     assert (word.trial, word.text) == (3, "a bell pepper")

@@ -72,7 +72,9 @@ def test_speech_is_sent_only_while_held_and_the_verdict_is_drawn_within_budget(s
     assert "Confirmed “a tomato” a red fruit" in words
     assert "[picture] Best guess tomato Confidence 70%" in words
     frames = quest.page.evaluate("probe.frames")
-    assert max(len(frame["draws"]) for frame in frames) < 30
+    calls = max(len(frame["draws"]) for frame in frames)
+    print(f"{calls} draw calls for both eyes")
+    assert calls < 30
     assert frames[-1]["draws"].count({"points": True, "count": 30_000}) == 2, "once for each eye"
     assert frames[-1]["uploads"] == 0
 

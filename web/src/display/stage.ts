@@ -24,6 +24,7 @@ export class Stage {
   private previous_s = 0;
 
   constructor() {
+    this.renderer.sortObjects = false; // things are added in the order of drawing, and sorting allocates
     this.scene.add(this.world.root, this.rig);
     this.fit();
     addEventListener("resize", () => this.fit());

@@ -2,7 +2,7 @@
 
 import { CanvasTexture, Group, Mesh, PlaneGeometry, Vector2, type Vector3 } from "three";
 import type { Block, Caption } from "../display/caption";
-import { approach, material, ORDER, TRANSLUCENT } from "../world/shading";
+import { approach, material, TRANSLUCENT } from "../world/shading";
 import { letter, type Sheet } from "./lettering";
 import shader from "./panel.glsl";
 
@@ -21,7 +21,6 @@ class Panel {
       new PlaneGeometry(width_m, (width_m * height) / width),
       material(shader, { lettering: { value: this.texture }, fade: { value: fade } }, TRANSLUCENT),
     );
-    this.mesh.renderOrder = ORDER.panel;
   }
 
   show(blocks: Block[], sheet: Sheet): void {

@@ -17,28 +17,26 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
 import floorShader from "./floor.glsl";
 import lampShader from "./lamp.glsl";
-import { material, ORDER, TRANSLUCENT } from "./shading";
+import { material, TRANSLUCENT } from "./shading";
 import skyShader from "./sky.glsl";
 import starShader from "./stars.glsl";
 
 const SKY_RADIUS_M = 90;
 const STARS = 3200;
 
+/** In the order of drawing: the floor comes last, and covers the reflections. */
 export function backdrop(): Object3D[] {
   const sky = new Mesh(new SphereGeometry(SKY_RADIUS_M, 72, 48), material(skyShader, {}, { side: BackSide }));
-  sky.renderOrder = ORDER.sky;
 
   const floor = new Mesh(
     new CircleGeometry(SKY_RADIUS_M, 48).rotateX(-Math.PI / 2),
     material(floorShader, {}, TRANSLUCENT),
   );
-  floor.renderOrder = ORDER.floor;
 
   const squares = [1, -1].map((side) => new PlaneGeometry(2, 2).translate(0, 0, side));
   const lamp = new Mesh(mergeGeometries(squares), material(lampShader, {}, TRANSLUCENT));
-  lamp.renderOrder = ORDER.reflection;
 
-  return [sky, stars(), floor, lamp];
+  return [sky, stars(), lamp, floor];
 }
 
 /** Each star comes with its reflection. They are the same for every participant, and do not twinkle. */
@@ -59,7 +57,5 @@ function stars(): Points {
   const geometry = new BufferGeometry()
     .setAttribute("position", new Float32BufferAttribute(places, 3))
     .setAttribute("star", new Float32BufferAttribute(looks, 2));
-  const points = new Points(geometry, material(starShader, {}, TRANSLUCENT));
-  points.renderOrder = ORDER.sky;
-  return points;
+  return new Points(geometry, material(starShader, {}, TRANSLUCENT));
 }

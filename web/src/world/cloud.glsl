@@ -43,7 +43,7 @@ void main() {
   float scattered = smoothstep(0.0, 0.6, form.z - 0.25 * seed.w - 0.075 * (1.0 - home.y));
 
   // The share of particles that hold the shape grows with coherence. The others drift as fog.
-  float holds = smoothstep(-0.08, 0.08, 1.25 * pow(coherence, 0.6) - 0.28 - seed.x) * gathered;
+  float holds = smoothstep(-0.08, 0.08, 1.22 * pow(coherence, 0.7) - 0.25 - seed.x) * gathered;
   float heading = 6.2832 * seed.y;
   float height = 2.0 * seed.z - 1.0;
   vec3 outward = vec3(sqrt(1.0 - height * height) * vec2(cos(heading), sin(heading)), height).xzy;
@@ -54,7 +54,7 @@ void main() {
 
   float doubt = 1.0 - coherence;
   vec3 p = mix(fog, home + outward * 0.05 * doubt * doubt * seed.w, holds);
-  p = carry(p, mix(0.85, 0.006 + 0.1 * doubt * doubt, holds) + 0.9 * scattered + 0.5 * morphed * (1.0 - morphed));
+  p = carry(p, mix(0.85, 0.006 + 0.14 * doubt * doubt, holds) + 0.9 * scattered + 0.5 * morphed * (1.0 - morphed));
   p.xz *= mix(1.15, 1.0, holds) + 0.7 * scattered;
   p.y = p.y * mix(0.8, 1.0, holds) + 1.1 * scattered * scattered;
   holds *= 1.0 - smoothstep(0.0, 0.5, scattered);

@@ -5,7 +5,7 @@ import type { CloudFrame } from "../frames";
 import type { Verdict } from "../protocol.generated";
 import shader from "./cloud.glsl";
 import { Particles } from "./particles";
-import { approach, material, ORDER, SHAPE_RADIUS_M, shared, TRANSLUCENT } from "./shading";
+import { approach, material, SHAPE_RADIUS_M, shared, TRANSLUCENT } from "./shading";
 
 const FOG_GLOW = new Vector3(0.12, 0.2, 0.6);
 
@@ -31,9 +31,7 @@ export class Cloud {
         { ...TRANSLUCENT, defines: { RADIUS: SHAPE_RADIUS_M, SPREAD: spread.toFixed(1) } },
       );
     this.points = new Points(this.particles.geometry, paint(1));
-    this.points.renderOrder = ORDER.cloud;
     this.reflection = new Points(this.particles.reflected, paint(2.2));
-    this.reflection.renderOrder = ORDER.reflection;
   }
 
   /** `cloud` is that of `trial`, or null until it comes. A `repeat` goes on from the cloud before it. */

@@ -21,10 +21,10 @@ const DRUM_M = 0.52;
 const PLINTH_M = 0.2;
 const FLUTES = 16;
 const COLUMNS = [
-  { heading: -0.8, drums: 6, unfallen: 2 },
-  { heading: -0.5, drums: 5, unfallen: 3 },
-  { heading: 0.5, drums: 6, unfallen: 4 },
-  { heading: 0.8, drums: 5, unfallen: 2 },
+  { heading: -0.72, drums: 6, unfallen: 2 },
+  { heading: -0.47, drums: 5, unfallen: 3 },
+  { heading: 0.47, drums: 6, unfallen: 4 },
+  { heading: 0.72, drums: 5, unfallen: 2 },
 ];
 
 export class Columns {

@@ -91,8 +91,13 @@ function seat(rank: number, odds: number): { offset: Vector3; scale: number } {
   if (rank === 0) return { offset: new Vector3(), scale: 1 };
   const row = Math.floor((rank - 1) / 2);
   const side = rank % 2 ? -1 : 1;
+  const scale = 0.2 + 0.48 * Math.sqrt(odds);
   return {
-    offset: new Vector3(1.5 * side, row % 2 ? -0.55 : 0.55, (row % 2 ? -0.6 : 0.6) * side - 0.5 - Math.floor(row / 2)),
-    scale: 0.2 + 0.42 * Math.sqrt(odds),
+    offset: new Vector3(
+      (1.2 + scale) * side,
+      row % 2 ? -0.55 : 0.55,
+      (row % 2 ? -0.6 : 0.6) * side - 0.5 - Math.floor(row / 2),
+    ),
+    scale,
   };
 }

@@ -10,9 +10,6 @@ export const shared = {
   view: { value: new Vector3() },
 };
 
-/** The reflection lies under the floor, which is drawn over it, and the rest stands on top. */
-export const ORDER = { sky: -3, reflection: -2, floor: -1, cloud: 1, panel: 2 };
-
 /** Half the size of the leading hypothesis, and of a solid. */
 export const SHAPE_RADIUS_M = 0.66;
 

@@ -24,7 +24,7 @@ export class World {
     const { columns, cloud, solid } = this;
     const mirror = new Group().add(columns.mesh.clone(), cloud.reflection, solid.reflection);
     mirror.scale.y = -1;
-    this.root.add(...backdrop(), columns.mesh, cloud.points, solid.mesh, mirror);
+    this.root.add(columns.mesh, solid.mesh, mirror, ...backdrop(), cloud.points);
     // The shaders place the vertices, so the geometry's bounds say nothing.
     this.root.traverse((object) => {
       object.frustumCulled = false;
