@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
+from ..base.hub import cached_first
 from .encoder_spec import EncoderSpec
 from .pictures import crop
 
@@ -67,10 +68,11 @@ def _load(name: str) -> Any:
     logging.disable_progress_bar()
     device, dtype = ("cuda", torch.float16) if torch.cuda.is_available() else ("cpu", torch.float32)
     try:
-        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = cached_first(partial(AutoConfig.from_pretrained, name, trust_remote_code=False))
         if config.model_type != "dinov2":
             raise InputError(f"{name} is a {config.model_type} model. Choose DINOv2, such as {EncoderSpec().model}.")
-        return AutoModel.from_pretrained(name, dtype=dtype, use_safetensors=True).to(device).eval()
+        model = cached_first(partial(AutoModel.from_pretrained, name, dtype=dtype, use_safetensors=True))
+        return model.to(device).eval()
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot load the encoder {name}: {str(error).splitlines()[0]} Check its name, and connect to the internet "

@@ -24,7 +24,9 @@ class Kind:
 class Kinds:
     def __init__(self, catalogue: Catalogue, language: str = "en") -> None:
         self._table = everyday.read_table("kinds.tsv")
-        members = [np.array([_belongs(concept, row) for concept in catalogue.ids]) for row in self._table]
+        lineages = [wordnet.lineage(concept) for concept in catalogue.ids]
+        roots = [frozenset(row["wnids"].split()) for row in self._table]
+        members = [~np.fromiter(map(wnids.isdisjoint, lineages), bool) for wnids in roots]
         # A kind of one concept only repeats the hypothesis, and a kind of them all says nothing.
         useful = [place for place, member in enumerate(members) if 1 < member.sum() < len(member)]
         # Smallest first. Of two with the same members, the table lists the broader first.

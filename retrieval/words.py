@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..base.errors import InputError
 from . import everyday, wordnet
@@ -65,7 +65,7 @@ class Vocabulary:
         """Return every word that names a concept of the catalogue, as it is written, with that concept."""
         return {
             word: concept
-            for word, concept in self._candidates
+            for word, concept in self._tables.candidates
             if (sense := self.resolve(word)) and sense.concept == concept
         }
 
@@ -73,7 +73,7 @@ class Vocabulary:
         """Prefer the catalogue's sense to any other, and a word as it stands to its singular."""
         forms = [phrase, *self._grammar.singulars(phrase)]
         outside = everyday.meanings(self._language)
-        if concept := _first(self._words.get(form) or outside.get(form) for form in forms):
+        if concept := _first(self._tables.words.get(form) or outside.get(form) for form in forms):
             return Meaning(concept, expected=True)
         if self._language == "en" and (concept := _first(map(wordnet.thing, reversed(forms)))):
             return Meaning(concept, expected=False)
@@ -94,22 +94,32 @@ class Vocabulary:
         return Vocabulary(self._catalogue, "en")
 
     @cached_property
-    def _candidates(self) -> list[tuple[str, str]]:
-        """Each word with a concept of the catalogue that it can name, the likelier meanings first."""
-        ids, language = self._catalogue.ids, self._language
-        table = [(word, c) for c in everyday.entries() if c in self._ids for word in everyday.words(c, language)]
-        names = [(self._catalogue.name(concept, language), concept) for concept in ids]
-        lemmas = [(word, concept) for concept in ids for word in _synonyms(concept)] if language == "en" else []
-        return table + sorted(names + lemmas, key=lambda pair: _rank(*pair))
-
-    @cached_property
-    def _words(self) -> dict[str, str]:
-        return {spelling(word): concept for word, concept in reversed(self._candidates)}
+    def _tables(self) -> "_Tables":
+        names = tuple((self._catalogue.name(concept, self._language), concept) for concept in self._catalogue.ids)
+        return _tables_for(names, self._language)
 
     @cached_property
     def _names(self) -> dict[str, str]:
         """Names that came from folders, not from WordNet."""
         return {spelling(concept): concept for concept in self._catalogue.ids if not wordnet.synset(concept)}
+
+
+@dataclass(frozen=True)
+class _Tables:
+    candidates: list[tuple[str, str]]
+    """Each word with a concept of the catalogue that it can name, the likelier meanings first."""
+    words: dict[str, str]
+    """The likeliest concept, by spelling."""
+
+
+@lru_cache(maxsize=4)
+def _tables_for(names: tuple[tuple[str, str], ...], language: str) -> _Tables:
+    """Vocabularies share these, since they take a second to make for 21,000 concepts."""
+    ids = dict.fromkeys(concept for _, concept in names)
+    table = [(word, c) for c in everyday.entries() if c in ids for word in everyday.words(c, language)]
+    lemmas = [(word, concept) for concept in ids for word in _synonyms(concept)] if language == "en" else []
+    candidates = table + sorted([*names, *lemmas], key=lambda pair: _rank(*pair))
+    return _Tables(candidates, {spelling(word): concept for word, concept in reversed(candidates)})
 
 
 def name_of(wnid: str, language: str = "en") -> str:

@@ -24,7 +24,7 @@ def photos(photo_catalogue):
 def catalogue_of(tmp_path):
     """Return `make(ids, each=1)`: a catalogue of those concepts, with random vectors and plain pictures."""
 
-    def make(ids, each=1):
+    def make(ids, each=1, clarity=0):
         folder, pictures = tmp_path / "catalogue", tmp_path / "pictures"
         folder.mkdir()
         pictures.mkdir()
@@ -37,7 +37,7 @@ def catalogue_of(tmp_path):
             data = (pictures / file).read_bytes()
             places[photo] = (photo, 0, len(data), store.key_of(data))
         concepts = [store.Concept(id=concept, name=name_of(concept), photos=each) for concept in ids]
-        clarity = np.zeros(len(files), np.uint8)
+        clarity = np.full(len(files), clarity, np.uint8)
         photos = Photos(pictures, files, places, clarity, store.write_vectors(folder, [vectors], vectors.shape))
         finish(folder, EncoderSpec(), photos, concepts, means, means, {})
         return Catalogue.open(folder)

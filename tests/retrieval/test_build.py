@@ -26,6 +26,12 @@ with torch.no_grad():
     pixels = t.BitImageProcessorPil.from_pretrained(name)(photo, return_tensors="pt")
     output = t.AutoModel.from_pretrained(name)(**pixels, output_hidden_states=True)
 ours = embed_pictures(EncoderSpec(), [photo])
+ladybird = PIL.Image.open(sys.argv[3])
+scenes = [PIL.Image.new("RGB", (256, 256), "khaki") for _ in range(3)]
+for scene, side, corners in zip(scenes, (150, 330, 60), ([(53, 53)], [(40, 20)], [(30, 30), (165, 40), (95, 165)])):
+    for corner in corners:
+        scene.paste(sized := ladybird.resize((side, side)), corner, sized)
+clarity = embed_pictures(EncoderSpec(), scenes).clarity
 config = t.Dinov2Config(hidden_size=32, num_attention_heads=2, num_hidden_layers=24)
 t.Dinov2Model(config).save_pretrained(folder + "/deep")
 deep = embed_pictures(EncoderSpec(model=folder + "/deep"), [photo])
@@ -38,7 +44,7 @@ for model in ("/vit", "/missing"):
         errors.append(str(error))
 numpy.savez(
     folder + "/peer.npz", cls=output.pooler_output[0], middle=output.hidden_states[8][0, 1:].mean(0), errors=errors,
-    our_cls=ours.cls[0], our_middle=ours.middle[0], deep=deep.middle,
+    our_cls=ours.cls[0], our_middle=ours.middle[0], deep=deep.middle, clarity=clarity,
 )
 """
 
@@ -155,13 +161,15 @@ def test_the_process_that_builds_and_searches_never_loads_torch():
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split() == ["False"]
 
 
-def test_the_encoder_agrees_with_transformers_and_takes_only_dinov2(shared, tmp_path):
+def test_the_encoder_agrees_with_transformers_finds_one_whole_object_and_takes_only_dinov2(shared, starter, tmp_path):
     photo = min((shared / "data/photos" / DOG).iterdir())
     code = PEER + "assert 'faiss' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code, photo, tmp_path], check=True)
+    subprocess.run([sys.executable, "-c", code, photo, tmp_path, starter.root / "n02165456/noto.webp"], check=True)
     peer = np.load(tmp_path / "peer.npz")
     for layer in ("cls", "middle"):
         np.testing.assert_allclose(peer[f"our_{layer}"], peer[layer] / np.linalg.norm(peer[layer]), atol=1e-4)
+    whole, cut_off, several = peer["clarity"]
+    assert whole > 2 * max(cut_off, several)
     assert peer["deep"].shape == (1, 32)
     assert "is a vit model" in peer["errors"][0]
     assert "Cannot load the encoder" in peer["errors"][1]

@@ -1,0 +1,92 @@
+"""Synthetic catalogues of any size, with the statistics of a real one. They are for timing, and show no real photos.
+
+A concept's direction is part its family's and part its own, so that it has close relatives. A photo is the sum of:
+
+- its concept's direction, with a weight drawn from the real photos' cosines with their own concepts;
+- if that weight is low, some other concept, since such a photo mostly shows something else;
+- variation along a few axes of its concept's own, and along the main axes that the real concepts share;
+- noise.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ..retrieval import finish, store, wordnet
+from ..retrieval.catalogue import Catalogue
+from ..retrieval.subjects import is_sensitive
+from ..retrieval.threshold import against_means, against_pictures, unit
+from ..retrieval.words import name_of
+
+FAMILY = 8
+OWN_AXES, SHARED_AXES, STRAYS = 8, 24, 4
+OWN_SHARE = 0.3
+"""Of a photo's variation. It is assumed: a few photos a concept cannot show it."""
+THINGS = {"n00004258", "n00021939", "n00021265", "n07555863"}  # living thing, artifact and two senses of food
+
+
+class Population:
+    def __init__(self, real: Catalogue, photos: int, concepts: int) -> None:
+        self._random = random = np.random.default_rng(0)
+        vectors = np.stack([real.vector(photo) for photo in range(real.photo_count)])
+        counts = np.array([concept.photos for concept in real.manifest.concepts])
+        alike = against_pictures(vectors, counts)[0].mean()
+        weights = against_means(vectors, real.cls, counts)[0].clip(0)
+        # The mean of a few photos is noisy, which shrinks every cosine with it.
+        self._weights = (weights * np.sqrt(alike) / weights.mean()).clip(0, 0.95)
+        self._usual = np.median(self._weights)
+        _, spread, axes = np.linalg.svd(vectors - np.repeat(real.cls, counts, axis=0), full_matrices=False)
+        above = spread[:SHARED_AXES] ** 2 - spread[SHARED_AXES] ** 2
+        self._shared = np.sqrt(above / np.sum(spread**2))[:, None] * axes[:SHARED_AXES]
+        self._scale = vectors.std(axis=0) / np.linalg.norm(vectors.std(axis=0))
+        kinship = np.median(np.sort(real.cls @ real.cls.T)[:, -2]) / alike
+        families = self._noise(concepts // FAMILY + 1)[np.arange(concepts) // FAMILY]
+        self.directions = unit(np.sqrt(kinship) * families + np.sqrt(1 - kinship) * self._noise(concepts))
+        sizes = random.uniform(0.1, 1.9, concepts)
+        self.counts = 1 + random.multinomial(photos - concepts, sizes / sizes.sum())
+        self._pool = self._noise(2 * self.counts.max() + 4096)
+
+    def photos(self, concept: int, count: int, random: np.random.Generator) -> np.ndarray:
+        """Return new photos of a concept, float32 (count, width)."""
+        own = np.random.default_rng((1, concept))
+        strays = self.directions[own.choice(len(self.directions), STRAYS)]
+        axes = self._noise(OWN_AXES, own) * np.sqrt(OWN_SHARE / OWN_AXES)
+        weight = random.choice(self._weights, (count, 1))
+        stray = np.sqrt((self._usual**2 - weight**2).clip(0))
+        rest = np.sqrt(1 - weight**2 - stray**2)
+        varied = rest * random.standard_normal((count, OWN_AXES + SHARED_AXES), np.float32)
+        mixture = np.hstack([weight, stray * np.eye(STRAYS)[random.choice(STRAYS, count)], varied], dtype=np.float32)
+        photos = mixture @ np.vstack([self.directions[concept], strays, axes, self._shared], dtype=np.float32)
+        # Fresh noise would take most of the time. Random signs make noise that was used before independent again.
+        noise = self._pool[random.integers(len(self._pool) - count) :][:count]
+        noise = noise * random.choice(np.array([-1, 1], np.float32), noise.shape[1])
+        noise *= (rest * np.sqrt(1 - OWN_SHARE - np.sum(self._shared**2))).astype(np.float32)
+        photos += noise
+        photos /= np.sqrt(np.einsum("pw,pw->p", photos, photos))[:, None]
+        return photos
+
+    def _noise(self, count: int, random: np.random.Generator | None = None) -> np.ndarray:
+        return (random or self._random).standard_normal((count, len(self._scale)), np.float32) * self._scale
+
+
+def synthesise(real: Catalogue, population: Population, out: Path) -> None:
+    """Write a catalogue as the build does. Every synthetic photo borrows the file and the key of a real one."""
+    counts, random = population.counts, np.random.default_rng(2)
+    means = np.zeros_like(population.directions, np.float32)
+
+    def blocks() -> Iterator[np.ndarray]:
+        for concept, count in enumerate(counts):
+            photos = population.photos(concept, count, random)
+            means[concept] = photos.mean(axis=0)
+            yield photos
+
+    out.mkdir(parents=True)
+    vectors = store.write_vectors(out, blocks(), (int(counts.sum()), means.shape[1]))
+    things = [wnid for wnid in wordnet.wnids() if THINGS & wordnet.lineage(wnid) and not is_sensitive(wnid)]
+    ids = sorted(list(dict.fromkeys([*real.ids, *random.permutation(things).tolist()]))[: len(counts)])
+    concepts = [store.Concept(id=id_, name=name_of(id_), photos=count) for id_, count in zip(ids, counts, strict=True)]
+    borrowed = random.integers(real.photo_count, size=len(vectors))
+    source = real.contents
+    photos = finish.Photos(real.root, source.files, source.places[borrowed], source.clarity[borrowed], vectors)
+    finish.finish(out, real.encoder, photos, concepts, means, means, {})
