@@ -67,6 +67,12 @@ def picture(slot, key, width):
     return Frame(Picture(trial=7, slot=slot, key=key, format="png", size=file.tell()), file.getvalue())
 
 
+@pytest.fixture(scope="module")
+def browser(launch):
+    """The console needs no WebGL, and a page is much slower to paint through its emulation."""
+    return launch("--disable-gpu")
+
+
 @pytest.fixture
 def received():
     return queue.SimpleQueue()
