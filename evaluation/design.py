@@ -55,11 +55,13 @@ class Design:
 
     @cached_property
     def strata(self) -> Ints:
-        """Where each episode's label may move: within its stretch and its fold.
+        """Where each episode's label may move: within its stretch and its fold, to an episode of like length.
 
         Across folds, a shuffle would unbalance a design that was balanced, and so score less than it for no reason.
         """
-        return codes(self.stretches[self.first_trials], self.folds[self.first_trials])
+        lengths = np.bincount(self.episodes)
+        sizes = np.log2(lengths / np.median(lengths)).round()
+        return codes(self.stretches[self.first_trials], self.folds[self.first_trials], sizes)
 
     @property
     def in_streaks(self) -> bool:
