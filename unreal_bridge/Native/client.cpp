@@ -29,8 +29,7 @@ public:
         info.port = CONTEXT_PORT_NO_LISTEN;
         info.protocols = kProtocols;
         info.user = this;
-        info.gid = info.uid = -1;
-        info.http_proxy_address = "";
+        unsetenv("http_proxy");  // the library would send even this computer's own address there
         lws_set_log_level(LLL_ERR, nullptr);
         context_ = lws_create_context(&info);
     }

@@ -1,0 +1,126 @@
+import pytest
+
+from dreamwalking.tests.protocol.fixtures.messages import BINARY, CLIENT
+
+TONE, HANG_UP, DIAL = ("tone", ""), ("disconnect", ""), ("connect", "ws://127.0.0.1:8765/ws")
+
+
+def types(orders):
+    return [order["type"] if isinstance(order, dict) else order[0] for order in orders]
+
+
+def test_the_blackout_starts_at_once_and_lasts_its_time_however_early_the_guess_comes(probe):
+    probe.join()
+    assert (probe.do("press"), probe.view["black"]) == ([], True)
+    assert probe.play(1) == [{"type": "press", "step": 4, "time_s": 1.025}]
+    assert types(probe.get("imagine") + probe.do("press") + probe.play(0.5)) == ["shown"]
+    assert (probe.get("cloud") + probe.play(3.49), probe.view["black"]) == ([], True)
+    assert (probe.play(0.02), probe.view["black"]) == ([TONE, {"type": "shown", "step": 7, "time_s": 5.035}], False)
+
+
+@pytest.mark.parametrize(("name", "changes"), [("refusal", {}), ("ready", {"step": 5, "phase": "paused"})])
+def test_a_press_that_is_turned_down_brings_the_light_back(probe, name, changes):
+    probe.join()
+    probe.do("press")
+    probe.play()
+    assert probe.get(name, **changes) == [TONE, CLIENT["interrupt"]]
+    assert not probe.view["black"]
+    assert any("did not reach" in line for line in probe.view["main"])
+
+
+def test_a_shown_that_was_refused_is_sent_again(probe):
+    probe.join()
+    assert types(probe.get("refusal") + probe.play(0.1) + probe.play(0.3) + probe.play(1)) == ["shown"]
+
+
+@pytest.mark.parametrize("phase", ["imagine", "rest-closed"])
+def test_closed_eyes_are_told_when_to_open(probe, phase):
+    probe.join("imagine", phase=phase)
+    assert probe.view["black"] == (phase == "imagine")
+    assert probe.get("cloud") == [TONE]
+
+
+def test_a_lost_connection_is_retried_and_nothing_is_saved_up_for_it(probe):
+    probe.join("cloud")
+    assert probe.do("closed 1006") == [HANG_UP]
+    assert probe.view["main"] == ["The connection is lost. Trying again…"]
+    assert probe.do("press") + probe.do("word dog") + probe.do("interrupt") + probe.wait(0.9) == []
+    assert probe.wait(0.2) == [DIAL]
+    assert types(probe.do("opened") + probe.get("welcome") + probe.do("press") + probe.wait()) == ["hello"]
+    assert types(probe.get("cloud") + probe.wait()) == ["shown"]
+
+
+def test_a_silent_server_is_given_up_and_nobody_is_left_in_the_dark(probe):
+    probe.join("imagine")
+    assert (probe.wait(4.9), probe.view["black"]) == ([], True)
+    assert (probe.wait(0.2), probe.view["black"]) == ([HANG_UP], False)
+    assert probe.wait(1.1) + probe.wait(5.1) + probe.wait(1.1) == [DIAL, HANG_UP, DIAL]
+
+
+def test_the_next_run_is_paired_with_by_stick_and_inherits_no_cloud(probe):
+    probe.join("cloud")
+    probe.do("binary", BINARY["cloud"]["hex"])
+    probe.do("closed 1001")
+    probe.wait(1.1)
+    probe.do("opened")
+    assert probe.get("refusal", reason="Pair again.") + probe.wait(60) == [HANG_UP]
+    assert probe.view["main"][:3] == ["Pair again.", "Enter the pairing code.", "[0] _ _ _ _ _"]
+
+    buttons = {"A": "1 0 0 0", "U": "0 0 1 0", ">": "0 0 0 0.9", "<": "0 0 0 -0.9"}
+    orders = []
+    for key in "<A>>A>AU>AAA>A":
+        orders += probe.do("buttons", buttons[key]) + probe.do("buttons", buttons[key]) + probe.do("buttons 0 0 0 0")
+    assert orders == [("pair", '{"code":"922001"}')]
+    probe.do("paired 403 {}")
+    assert "wrong" in probe.view["main"][0]
+    probe.do("paired 200", '{"token": "new"}')
+    assert probe.wait() + probe.do("opened") == [DIAL, CLIENT["hello"] | {"token": "new"}]
+    probe.get("welcome")
+    probe.get("cloud")
+    probe.play(0.1)
+    assert (probe.view["link"], probe.view["particles"]) == ("open", 0)
+
+
+@pytest.mark.parametrize(
+    ("link", "url"),
+    [
+        (" https://192.168.1.20:8765/#token=a ", "wss://192.168.1.20:8765/ws"),
+        ("http://[::1]:9#token=a", "ws://[::1]:9/ws"),
+        ("http://127.0.0.1:8765", None),
+        ("127.0.0.1:8765/#token=a", None),
+        ("http://#token=a", None),
+        ("", None),
+    ],
+)
+def test_only_a_whole_link_is_dialled(probe, link, url):
+    assert probe.do("connect", link) + probe.wait() == ([("connect", url)] if url else [])
+
+
+def test_speaking_without_a_microphone_says_so(probe):
+    probe.join("cloud")
+    assert probe.do("speak on") + probe.do("speak off") == []
+    assert any("microphone" in line for line in probe.view["main"])
+
+
+def test_the_card_gives_the_guess_beside_chance_and_never_rounds_to_certainty(probe):
+    probe.join("cloud")
+    probe.do("binary", BINARY["picture"]["hex"])
+    assert probe.view["mark"] == ["SIMULATED"]
+    assert probe.view["card"] == [
+        {"picture": "dog-1"},
+        "Best guess",
+        "dog",
+        "Confidence: 63%",
+        "Probably an animal: >99%",
+        "caffè ☕🍵: <0.1%",
+        "From 2 imaginings",
+        "Chance, among 4: 25%",
+        "apple, cup, dog, guitar",
+    ]
+    probe.get("cloud", language="it")
+    assert (probe.view["mark"], probe.view["card"][3]) == (["SIMULATO"], "Probabilità: 63%")
+
+
+def test_a_cue_is_shown_with_nothing_else(probe):
+    probe.join("rating", phase="cue", prompt="", cue="dog", duration_s=1)
+    assert (probe.view["main"], probe.view["card"]) == (["dog"], [])
