@@ -14,7 +14,7 @@ import numpy as np
 from .index_spec import IndexSpec
 from .threshold import unit
 
-BLOCK = 2**17
+BLOCK = 2**14
 K = 10
 QUERIES = 200
 """Of each kind. Half choose the settings, and half measure them."""
@@ -90,14 +90,14 @@ def build_index(path: Path, vectors: np.ndarray, means: np.ndarray, on_rows: Cal
 
 def _trained(vectors: np.ndarray, random: np.random.Generator) -> tuple[str, faiss.IndexIVF]:
     count, width = vectors.shape
-    lists, codes = 2 ** math.ceil(math.log2(math.sqrt(count))), f"PQ{width // math.gcd(width, 4)}x4fs"
+    lists = 2 ** math.ceil(math.log2(math.sqrt(count)))
     # The centres are compressed as well: finding each photo's list is most of the cost of a build.
-    recipe = f"IVF{lists}({codes},RFlat),{codes}r"
+    recipe = f"IVF{lists}(PQ{width // math.gcd(width, 8)}x4fs,RFlat),PQ{width // math.gcd(width, 4)}x4fsr"
     index = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
     sample = widen(vectors[np.sort(random.choice(count, min(count, 48 * lists), replace=False))])
     random.shuffle(sample)
     quantizer = faiss.downcast_index(index.quantizer)
-    quantizer.k_factor = 4
+    quantizer.k_factor = 6
     clustering = faiss.Clustering(width, lists)
     clustering.niter, clustering.spherical, clustering.min_points_per_centroid = 8, True, 1
     clustering.train(sample, quantizer)

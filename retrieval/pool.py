@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from ..base.errors import InputError
 
-MOST_PENDING = 2000
+MOST_PENDING = 512
 Result = TypeVar("Result")
 
 

@@ -13,6 +13,7 @@ import httpx
 import numpy as np
 import pytest
 
+from dreamwalking.base.errors import InputError
 from dreamwalking.configs.remote_settings import RemoteSettings
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.pack import pack
@@ -137,6 +138,14 @@ def test_a_wrong_token_or_catalogue_is_named(connect, tmp_path):
     (tmp_path / "token").write_bytes(b"\xef\xbb\xbf" + b"x" * 43 + b"\r\n")
     connect(token_file=tmp_path / "token")[1]("refuses the token")
     connect(Catalogue.open(STARTER))[1]("another catalogue")
+
+
+def test_the_workers_own_fault_in_painting_reaches_the_lab(connect):
+    lab, reported = connect()
+    reported(None)
+    assert not lab.link.paints
+    with pytest.raises(InputError, match="The worker says: No text-to-image model"):
+        lab.link.paint(DOG, "dog").result()
 
 
 def test_a_session_outlives_its_link(cluster, tunnel, lab):
