@@ -48,8 +48,8 @@ def say_accuracy(results: Sequence[Result]) -> None:
     if not all(result.held_out for result in scored):
         say("The model was fitted to some of these trials. They prove nothing, and are left out of the score.")
         scored = [result for result in scored if result.held_out]
-    hits = [result.ranking[0] == result.truth for result in scored]
-    if scored and (score := accuracy(hits, scored[0].chance or 0)):
+    answers = [(result.ranking[0], result.truth or "") for result in scored]
+    if scored and (score := accuracy(answers, scored[0].chance or 0)):
         say(
             f"First attempts: {score.hits} of {score.trials} right (95% interval {score.low:.0%} to {score.high:.0%}; "
             f"chance {score.chance:.1%}){', on simulated EEG' * scored[0].simulated}."

@@ -98,7 +98,7 @@ class Ledger:
     def pending(self) -> list[Trial]:
         return [trial for trial in self._pending if trial.pending]
 
-    def hits(self) -> list[bool]:
-        """Return whether each first attempt with a known truth was right."""
-        scored = [trial for trial in self.trials if trial.first_attempt and trial.truth]
-        return [trial.decision.ranking[0] == trial.truth for trial in scored if trial.decision]
+    def answers(self) -> list[tuple[str, str]]:
+        """Return the guess and the truth of each first attempt that has both."""
+        first = [trial for trial in self.trials if trial.first_attempt]
+        return [(trial.decision.ranking[0], trial.truth) for trial in first if trial.decision and trial.truth]

@@ -1,5 +1,6 @@
 """One decoded trial, as the commands print it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ...protocol.status import Accuracy
@@ -60,11 +61,17 @@ class Result(Record):
         )
 
 
-def accuracy(hits: Sequence[bool], chance: float) -> Accuracy | None:
-    """With Wilson's interval."""
-    if not hits:
+def accuracy(answers: Sequence[tuple[str, str]], chance: float) -> Accuracy | None:
+    """Score (guess, truth) pairs, with Wilson's interval.
+
+    Chance is raised to how often a guess fits another trial's truth. Otherwise a person who keeps to a few objects,
+    and a model that has learnt which, would beat it with no EEG at all.
+    """
+    if not answers:
         return None
-    right, trials, z = sum(hits), len(hits), 1.959964
+    right, trials, z = sum(guess == truth for guess, truth in answers), len(answers), 1.959964
+    truths = Counter(truth for _, truth in answers)
+    chance = max(chance, (sum(truths[guess] for guess, _ in answers) - right) / max(trials * (trials - 1), 1))
     centre = (right + z**2 / 2) / (trials + z**2)
     reach = z * (right * (trials - right) / trials + z**2 / 4) ** 0.5 / (trials + z**2)
     return Accuracy(hits=right, trials=trials, chance=chance, low=max(centre - reach, 0), high=min(centre + reach, 1))

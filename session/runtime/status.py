@@ -50,7 +50,7 @@ def status(
         ),
         clocks=clocks,
         channels=channels,
-        accuracy=accuracy(ledger.hits(), choice.chance) if choice and not blind else None,
+        accuracy=accuracy(ledger.answers(), choice.chance) if choice and not blind else None,
         stages=tuple(stage for stage in gauges.stages() if not (blind and stage.name == "learning")),
         trials=tuple(row(trial) for trial in reversed(ledger.trials[-ROWS:])),
         problems=tuple(problems),

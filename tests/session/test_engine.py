@@ -13,6 +13,7 @@ from dreamwalking.session.engine.engine import Engine
 from dreamwalking.session.engine.ledger import Ledger
 from dreamwalking.session.engine.plan import Anchor, Plan, calibration_agenda, study_agenda
 from dreamwalking.session.engine.view import view
+from dreamwalking.session.runtime.results import accuracy
 
 NOW = events.Moment(time_s=1_400_000.0, uncertainty_s=0.001, part=1, arrived_at=0)
 ANCHORS = [Anchor(concept=name, name=name, pictures=(f"{name}-1",)) for name in "abcd"]
@@ -149,7 +150,7 @@ def test_after_two_retries_the_object_is_given_and_only_the_first_attempt_is_sco
         outcomes.append(driver.say("b").verdict.outcome)
     assert outcomes == ["dissolve", "dissolve", "given", "dissolve"]
     assert [trial.began.retry for trial in driver.engine.ledger.trials] == [0, 1, 2, 0]
-    assert driver.engine.ledger.hits() == [False, False]
+    assert driver.engine.ledger.answers() == [("a", "b")] * 2
 
 
 def test_a_rejected_repeat_returns_to_the_cloud_that_it_would_have_added_to():
@@ -163,12 +164,18 @@ def test_a_rejected_repeat_returns_to_the_cloud_that_it_would_have_added_to():
     assert driver.engine.trial.began.builds_on == (0,)
 
 
+def test_guessing_a_habit_is_not_above_chance():
+    score = accuracy([("dog", "dog")] * 10 + [("dog", "cup")] * 10, 1 / 456)
+    assert score.low < score.chance == pytest.approx(0.5)
+    assert accuracy([(str(number), str(number)) for number in range(20)], 1 / 456).chance == 1 / 456
+
+
 def test_a_late_result_is_logged_but_not_shown():
     driver = Driver("live")
     driver.send(events.Marked(concept="a", moment=NOW))
     state = driver.measure(late=True)
     assert (state.phase, state.guess) == ("ready", None)
-    assert driver.engine.ledger.hits() == [True]
+    assert driver.engine.ledger.answers() == [("a", "a")]
 
 
 def test_a_press_for_an_earlier_step_starts_nothing():
