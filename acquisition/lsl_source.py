@@ -9,6 +9,7 @@ from .settings import AmplifierSettings
 from .source import Chunk
 
 LOWEST_RATE_HZ = 100
+MOST_CHANNELS = 1024
 PATIENCE_S = 1.0
 PACE_S = 0.003
 """The least time between two chunks. Without it, a sender of single samples costs a wake-up and a write for each."""
@@ -29,6 +30,11 @@ class LslSource:
             raise InputError(
                 f"The LSL stream {listed([info])} declares {info.nominal_srate():g} Hz, and decoding needs a regular "
                 f"rate of at least {LOWEST_RATE_HZ} Hz. Raise it in the sender, or name another in `amplifier.stream`."
+            )
+        if info.channel_count() > MOST_CHANNELS:
+            raise InputError(
+                f"The LSL stream {listed([info])} has {info.channel_count()} channels, and the limit is "
+                f"{MOST_CHANNELS}. Send fewer, or name another in `amplifier.stream`."
             )
         self._link = Link(info, others, PATIENCE_S)
         self._next_s = 0.0

@@ -1,6 +1,7 @@
 """The whole loop at 64 channels and 512 Hz, simulated: latency, processor use, and the replay of an hour."""
 
 import argparse
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -12,8 +13,8 @@ from ..retrieval.catalogue import STARTER, Catalogue
 from ..session.runtime.replay import replay, verified
 from ..simulator.amplifier import Amplifier
 from ..simulator.person import Person
-from .rig import Rig
-from .stopwatch import TimedAmplifier, TimedPerson
+from .rig import COMMAND, Rig
+from .stopwatch import WINDOW_S, TimedAmplifier, TimedPerson
 
 RATE_HZ = 512
 
@@ -62,15 +63,28 @@ def hour(rig: Rig) -> None:
     print(f"Replay and verification of {len(results)} trials in {minutes:.0f} min: {time.perf_counter() - began:.1f} s")
 
 
+def demo() -> None:
+    """Time the demo to its first result, and add the blackout that a headless run hurries through."""
+    began = time.perf_counter()
+    with subprocess.Popen(
+        [*COMMAND, "demo", "--headless", "--trials", "1", "--json"], stdout=subprocess.PIPE
+    ) as process:
+        next(line for line in process.stdout or () if b"ranking" in line)
+        print(f"From the command to the first cloud: {time.perf_counter() - began + WINDOW_S:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("latency", "replay"))
+    parser.add_argument("what", choices=("latency", "replay", "demo"))
     parser.add_argument("--trials", type=int, default=100)
     arguments = parser.parse_args()
     # An hour's words would arrive within a minute, far faster than they can be learnt from.
     settings = "speech.enabled = false\n" + "adaptation.enabled = false" * (arguments.what == "replay")
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder), Catalogue.open(STARTER), RATE_HZ, settings)
+        if arguments.what == "demo":
+            demo()
+            return
         rig.calibrate()
         latency(rig, arguments.trials) if arguments.what == "latency" else hour(rig)
 
