@@ -2,7 +2,7 @@
 
 _ENGLISH = {
     "before-rest-open": "First, a short rest. Keep your eyes open, on the cross, and stay still.",
-    "before-rest-closed": "Next, close your eyes. Open them when you hear the tone.",
+    "before-rest-closed": "When you continue, close your eyes. Open them when you hear the tone.",
     "before-preview": "You will see each object that you are to imagine. Look at it closely.",
     "trials": "A word will appear and vanish. When asked, press the button, and picture that object until the tone.",
     "eyes-open": "While it is dark, keep your eyes open and still.",
@@ -31,7 +31,7 @@ _ENGLISH = {
 }
 _ITALIAN = {
     "before-rest-open": "Prima, un breve riposo. Tieni gli occhi aperti sulla croce e non muoverti.",
-    "before-rest-closed": "Ora chiudi gli occhi. Riaprili quando senti il suono.",
+    "before-rest-closed": "Quando continui, chiudi gli occhi. Riaprili quando senti il suono.",
     "before-preview": "Vedrai ogni oggetto che dovrai immaginare. Guardalo bene.",
     "trials": "Una parola apparirà e sparirà. Al segnale premi il tasto e immagina quell'oggetto fino al suono.",
     "eyes-open": "Durante il buio tieni gli occhi aperti e fermi.",

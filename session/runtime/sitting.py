@@ -34,6 +34,7 @@ from .ports import Clients, Departed, Received
 from .recordings import marker_of
 
 STATUS_EVERY_S = 0.5
+DOUBTFUL_ONSET_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class Sitting:
     def record(self, trial: Trial, screened: Screened, **details: object) -> None:
         """Tell the engine that a trial's samples are in."""
         fields = {name: getattr(screened, name) for name in ("start", "stop", "rejected", "dead", "flags")}
+        fields["flags"] += ("timing",) * (trial.began.onset.uncertainty_s > DOUBTFUL_ONSET_S)
         self.dispatch(events.Measured.model_validate({"trial": trial.number, **fields, **details}))
         self._rejected(trial) if trial.rejected else self.gauges.report("trials", None)
 
