@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..session.runtime.calibrating import Calibrated
     from ..session.store.calibration import Calibration
     from ..session.store.participant import Participant
+    from ..session.store.session import Session
 
 
 def calibrate(
@@ -38,19 +39,25 @@ def calibrate(
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..session.runtime.calibrating import Collection
     from ..session.store.participant import Participant
-    from .people import open_models
+    from ..session.store.session import Session
+    from .people import open_models, resumed
     from .printing import print_calibration
 
     if others and not first:
         raise InputError(f"Put --from before the recordings, as in `--from {others[0]}`.")
-    if (first and (resume or anchors)) or (resume and (more or anchors or config or study)) or (more and anchors):
+    if (first and (resume or anchors)) or (resume and (more or anchors or study)) or (more and anchors):
         raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
     participant = Participant(pseudonym)
     with participant.claimed():
-        earlier = None
-        if more:
+        earlier = unfinished = None
+        if resume:
+            unfinished, settings, catalogue = resumed(participant, "calibration", catalogue_folder, config)
+        elif more:
             models, settings = open_models(participant, catalogue_folder, config, event, study)
             earlier, catalogue = models.calibration, models.catalogue
+        elif session := Session.find(first[0]) if first else None:
+            settings = settings_from(config, event, session.manifest.settings, study)
+            catalogue = session.manifest.catalogue.open(catalogue_folder)
         else:
             settings, catalogue = settings_from(config, event, study=study), Catalogue.open(catalogue_folder or STARTER)
         if first:
@@ -61,7 +68,7 @@ def calibrate(
             done = collection.calibrate(participant)
         else:
             settings = _with_anchors(settings, anchors)
-            done = _in_the_chair(participant, catalogue, settings, study, earlier, resume, as_json)
+            done = _in_the_chair(participant, catalogue, settings, study, earlier, unfinished, as_json)
     print_calibration(done, as_json)
 
 
@@ -78,7 +85,7 @@ def _in_the_chair(
     settings: "Settings",
     study: Path | None,
     earlier: "Calibration | None",
-    resume: bool,
+    session: "Session | None",
     as_json: bool,
 ) -> "Calibrated":
     from ..session.runtime import planning
@@ -86,9 +93,8 @@ def _in_the_chair(
     from ..session.runtime.departures import with_departures
     from .room import introduce, open_room, sit
 
-    session = planning.session_to_resume(participant, "calibration") if resume else None
     if session:
-        settings, plan, catalogue = session.manifest.settings, session.manifest.plan, session.manifest.catalogue.open()
+        plan = session.manifest.plan
     else:
         plan = with_departures(planning.calibration_plan(participant, catalogue, settings, earlier), settings, study)
     catalogue.check_photos()

@@ -39,24 +39,28 @@ def live(
     from ..session.runtime import planning
     from ..session.runtime.candidates import candidates_of
     from ..session.runtime.departures import with_departures
+    from ..session.runtime.models import Models
     from ..session.store.days import is_today
     from ..session.store.participant import Participant
-    from .people import open_models, resumed_models
+    from .people import open_models, resumed
     from .room import open_room
 
-    if resume and (choice or markers or event or config or study or realign is not None):
+    if resume and (choice or markers or event or study or realign is not None):
         raise InputError("A resumed session keeps its settings. Give --resume without them, or start a new session.")
     participant = Participant(pseudonym)
     calibration = participant.calibration()
     with participant.claimed():
-        session = planning.session_to_resume(participant, "live") if resume else None
-        if session:
-            settings = session.manifest.settings
-            models = resumed_models(participant, session, catalogue_folder)
-            calibration = models.calibration
+        session = None
+        if resume:
+            session, settings, catalogue = resumed(participant, "live", catalogue_folder, config)
+            if used := session.ledger().models:
+                calibration = participant.calibration(used[0].lineage.calibration)
+            models = Models(calibration, catalogue)
         else:
             models, settings = open_models(participant, catalogue_folder, config, event, study)
             settings = settings.changed("session", markers=markers or settings.session.markers)
+        if trials and settings.study.name:
+            raise InputError("A study fixes its own number of trials. Leave out --trials.")
         with models:
             catalogue = models.catalogue
             catalogue.check_photos()
@@ -72,7 +76,7 @@ def live(
                 if session is None:
                     realign = (room.markers is None and not is_today(model.day)) if realign is None else realign
                     plan = planning.live_plan(participant, catalogue, settings, candidates, model.anchors, realign)
-                    plan = with_departures(plan, settings, study)
+                    plan = with_departures(plan, settings, study, calibration)
                     session = planning.new_session(participant, plan, catalogue, settings, stream, model=model)
                 run_live(session, models, room, server, trials, as_json)
 
@@ -95,5 +99,8 @@ def run_live(
     sitting = LiveSitting(session, models, room, on_trial)
     introduce(session, server, as_json)
     sit(sitting)
+    if sitting.engine.blind:
+        say("Results are withheld, since trials remain. Go on with --resume.")
+        return
     say_accuracy([Result.logged(session.id, trial, session.manifest.simulated) for trial in sitting.ledger.trials])
     say(f"Check the session with `dreamwalking replay {session.id} --verify`.")

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from ..acquisition.recording import Recording
 from ..base.errors import InputError
 from ..configs.load import load_settings
 from ..configs.settings import Settings
+from ..retrieval.catalogue import Catalogue
 from ..session.runtime.models import Models, habits_of
+from ..session.runtime.planning import session_to_resume
 from ..session.runtime.recordings import recordings_at
 from ..session.store.participant import Participant
 from ..session.store.session import Session
 from .options import settings_from
 from .printing import say
+
+CONNECTIONS = ("amplifier", "server")
 
 
 def open_models(
@@ -27,12 +32,18 @@ def open_models(
     return Models(calibration, calibration.manifest.catalogue.open(catalogue)), settings
 
 
-def resumed_models(participant: Participant, session: Session, folder: Path | None) -> Models:
-    """A session goes on with the calibration and the catalogue that it began with."""
-    catalogue, used = session.manifest.catalogue.open(folder), session.ledger().models
+def resumed(
+    participant: Participant, mode: Literal["calibration", "live"], folder: Path | None, config: Path | None
+) -> tuple[Session, Settings, Catalogue]:
+    """A session goes on as it began. Only the way to the amplifier and the server's address may change."""
+    session = session_to_resume(participant, mode)
+    catalogue, before = session.manifest.catalogue.open(folder), session.manifest.settings
     if catalogue.identity != session.manifest.catalogue.identity:
         raise InputError(f"{catalogue.path} is not the catalogue that {session.id} began with. Start a new session.")
-    return Models(participant.calibration(used[0].lineage.calibration if used else None), catalogue)
+    settings = load_settings(config, before)
+    if changed := [name for name, value in settings if value != getattr(before, name) and name not in CONNECTIONS]:
+        raise InputError(f"{config} changes [{changed[0]}] from what {session.id} began with. Start a new session.")
+    return session, settings, catalogue
 
 
 def read_aloud(paths: Sequence[Path], settings: Settings) -> Iterator[Recording]:

@@ -1,6 +1,6 @@
 """A study's results: each person's, and the group's, in which the person is the unit of every test."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,12 +10,15 @@ from ..configs.settings import Settings
 from ..retrieval.words import Vocabulary
 from ..session.runtime.departures import departures_of
 from ..session.store.studies import Member, members_of
+from .controls import CONTROL_P, TITLES
 from .evaluate import SIMULATED, evaluate
 from .loading import Material
 from .results import Evaluation
 from .statistics import Finding
-from .verdict import SIGNAL_P
+from .verdict import CAUSES, SIGNAL_P
 
+GroupVerdict = Literal["signal", "no-signal", "confounded", "too-few-people"]
+CONTROLS = ("time", "before_cue", "eyes", "muscle")
 FEWEST_PEOPLE = 7
 """With fewer, flipping signs cannot reach p <= 0.01 however strong the signal."""
 
@@ -59,11 +62,13 @@ class Effect(Finding):
 class StudyResult(Finding):
     format: int = 1
     study: str
-    verdict: Literal["signal", "no-signal", "too-few-people"]
+    verdict: GroupVerdict
     reasons: tuple[str, ...]
     simulated: bool
     above_chance: Effect | None
     """Held-out accuracy on cued trials, less chance."""
+    controls: dict[str, Effect]
+    """The same for each control. An artefact too weak to show in one person can still add up over a group."""
     real_over_sham: Effect | None
     """The share of real clouds accepted, less that of sham ones."""
     people: tuple[Person, ...]
@@ -79,18 +84,36 @@ def evaluate_study(study: Settings, progress: Callable[[str], None] = lambda _: 
     scores = [score for person in tested if (score := person.evaluation.closed_set)]
     above = effect_of([score.accuracy - score.chance for score in scores])
     shams = effect_of([person.real.share - person.sham.share for person in people if person.real and person.sham])
-    verdict = "too-few-people" if len(scores) < FEWEST_PEOPLE else "no-signal"
+    controls = {name: effect for name in CONTROLS if (effect := _control(tested, name))}
+    verdict, vetoes = group_verdict(above, controls)
+    reasons = [f"{TITLES[name]} can score {controls[name]} above chance: {CAUSES[name]}" for name in vetoes]
     simulated = any(person.evaluation.simulated for person in people)
     catalogues = {session.manifest.catalogue.identity for member in members for session in member.sessions}
     return StudyResult(
         study=study.study.name or "",
-        verdict="signal" if above and above.p <= SIGNAL_P else verdict,
-        reasons=(*_reasons(people, tested, above, shams, len(catalogues)), *[SIMULATED] * simulated),
+        verdict=verdict,
+        reasons=(*reasons, *_reasons(people, tested, above, shams, len(catalogues)), *[SIMULATED] * simulated),
         simulated=simulated,
         above_chance=above,
+        controls=controls,
         real_over_sham=shams,
         people=tuple(people),
     )
+
+
+def group_verdict(above: Effect | None, controls: Mapping[str, Effect]) -> tuple[GroupVerdict, list[str]]:
+    """Return the verdict, and the controls that veto it by the same rule as for one person."""
+    if above is None or above.people < FEWEST_PEOPLE:
+        return "too-few-people", []
+    if above.p > SIGNAL_P:
+        return "no-signal", []
+    vetoes = [name for name, effect in controls.items() if effect.p < CONTROL_P and effect.mean >= above.mean / 2]
+    return "confounded" if vetoes else "signal", vetoes
+
+
+def _control(people: Sequence[Person], name: str) -> Effect | None:
+    controls = (person.evaluation.controls.get(name) for person in people)
+    return effect_of([each.score.accuracy - each.score.chance for each in controls if each and each.score])
 
 
 def effect_of(differences: Sequence[float]) -> Effect | None:

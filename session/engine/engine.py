@@ -1,13 +1,14 @@
 """The state machine. It has no I/O and no clock, so the same events always lead to the same state."""
 
 from collections import deque
+from collections.abc import Iterable
 from typing import Literal
 
 from ...configs.settings import Settings
 from ...protocol.client import Choose, Control, Rate
 from ...protocol.state import Phase
 from . import events
-from .events import Abandoned, Began, Input, Instructed, Moment, Output, Purpose
+from .events import Abandoned, Began, Event, Input, Instructed, Moment, Output, Purpose
 from .ledger import Ledger, Trial
 from .plan import Plan, Task
 from .prompts import prompt
@@ -73,7 +74,7 @@ class Engine:
                     self._interrupt("The EEG stream stopped.")
             case events.Spoke() | events.Misheard() | events.Judged() | events.Retracted():
                 self._on_word(event)
-            case events.Fitted() if self.phase == "fitting" and self.agenda:
+            case events.Fitted() if self.awaits_fit:
                 self._next_task()
             case Rate() if self.phase == "rating":
                 self._reveal()
@@ -82,6 +83,13 @@ class Engine:
             case Choose():
                 self.demo = event
         return self._outputs
+
+    def restore(self, log: Iterable[Event]) -> list[Output]:
+        """Take in a log, and return the decisions that a crash kept from reaching its end."""
+        unlogged: list[Output] = []
+        for event in log:
+            unlogged = unlogged[1:] if isinstance(event, Output) else self.handle(event)
+        return unlogged
 
     @property
     def action(self) -> Literal["imagine", "continue"] | None:
@@ -92,6 +100,16 @@ class Engine:
         if self.phase == "ready" or (self.phase in ("cloud", "verdict") and not self.agenda):
             return "imagine"
         return "continue" if self.phase in ("instruction", "break", "verdict") else None
+
+    @property
+    def blind(self) -> bool:
+        """Whether results must be withheld. A session that was ended early can be resumed, so it stays blind."""
+        return self.plan.blind and bool(self.agenda)
+
+    @property
+    def awaits_fit(self) -> bool:
+        """Whether the agenda's own fitting is due. A trial that waits for a refit is in that phase too."""
+        return self.phase == "fitting" and bool(self.agenda) and self.agenda[0].kind == "fitting"
 
     @property
     def duration_s(self) -> float | None:
@@ -242,7 +260,7 @@ class Engine:
             self._abandon("The session ended.")
             self._put_down()
             self._enter("finished")
-        elif self.phase == "fitting" and self.agenda:
+        elif self.awaits_fit:
             return
         elif action == "start" and self.phase == "paused":
             self._rejections = 0

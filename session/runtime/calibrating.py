@@ -74,6 +74,8 @@ class Collection:
         self._add_source(session.id, session.manifest.channels, session.manifest.simulated)
         if self.channels != session.manifest.channels:
             raise InputError(f"Session {session.id} has other channels than {self.sources[0]}. Calibrate on one cap.")
+        if self.settings.decoder.window_s[1] > (blackout_s := session.manifest.settings.session.blackout_s):
+            raise InputError(f"The blackouts of {session.id} end at {blackout_s:g} s. End `decoder.window_s` by then.")
         ledger, first_block = session.ledger(), self._next_block()
         tapes = Tapes(session, session.manifest.settings.channels)
         for trial in filter(_teaches, ledger.trials):

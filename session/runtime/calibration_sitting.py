@@ -44,7 +44,7 @@ class CalibrationSitting(Sitting):
         self.record(trial, screened, alpha_ratio=ratio)
 
     def tend(self) -> None:
-        if self.engine.phase == "fitting" and self._fitter is None:
+        if self.engine.awaits_fit and self._fitter is None:
             self._fitter = threading.Thread(target=self._fit, name="fit", daemon=True)
             self._fitter.start()
 
@@ -71,5 +71,7 @@ class CalibrationSitting(Sitting):
             self._outcome = collection.calibrate(self._participant)
             said = summary(self._outcome.model.score)
         except Exception as error:  # raised again by `result`, once the recording is closed
-            self._outcome, said = error, str(error)
+            cure = f"The trials are safe: calibrate `--from {self.session.id}` once that is mended."
+            self._outcome = InputError(f"{error} {cure}") if isinstance(error, InputError | OSError) else error
+            said = str(error)
         self.room.inbox.later(self.dispatch, Fitted(outcome=said))

@@ -24,7 +24,7 @@ TABLE = Path("derivatives", "dreamwalking", "trials.tsv")
 def export_session(session: Session, root: Path) -> list[Path]:
     """Refused for someone whose consent is on record and does not cover sharing."""
     participant = Participant(session.manifest.participant)
-    if (consents := participant.profile().consents) is not None and "sharing" not in consents:
+    if not participant.profile().allows("sharing"):
         raise InputError(
             f"{participant.id} did not consent to sharing. If that has changed, enter it with `participants set`."
         )

@@ -1,6 +1,7 @@
 """From stored examples to a model. `build` runs in a worker whenever words bring torch in."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +18,10 @@ from ...retrieval.catalogue import Catalogue
 from ..engine.events import Lineage
 from ..store.examples import Example, Examples
 from .decide import covariances_of
+
+
+class WindowError(InputError):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +78,16 @@ def build(order: Order) -> Built:
 
     from ...decoder.adapt import adapt
 
-    words = [_material(path, lineage.decoder.model_dump_json()) for path in order.word_files]
+    words = []
+    for path in order.word_files:
+        with suppress(WindowError):  # heard in a session with a shorter window; it counts again in such a session
+            words.append(_material(path, lineage.decoder.model_dump_json()))
     words = [word for word in words if word.encoder == encoder or word.targets.ids[0] in space.ids]
     buffer = Trials.join([calibration[0].trials.select([]), *(word.trials for word in words)])
     space = _with_targets(space, encoder, words)
     update = adapt(_frozen[key], calibration[0].trials, buffer, space, lineage.adaptation)
-    return Built(update.model, update.reason)
+    unfit = f" {len(order.word_files) - len(words)} words were stored for another window or encoder, and are left out."
+    return Built(update.model, update.reason + unfit * (len(words) < len(order.word_files)))
 
 
 def fit_examples(examples: Examples, space: ConceptSpace, lineage: Lineage) -> Model:
@@ -156,7 +165,7 @@ def _windows(example: Example, window_s: tuple[float, float]) -> list[NDArray[np
         return [samples[:, first : first + length] for first in range(0, max(samples.shape[1] - length, 0) + 1, length)]
     stored_start, stored_stop = window_samples(0, label.window_s, label.rate_hz)
     if start < stored_start or stop > stored_stop:
-        raise InputError(
+        raise WindowError(
             f"`decoder.window_s` reaches outside the {label.window_s[0]:g} to {label.window_s[1]:g} s that were stored "
             "for each trial. Calibrate again with these settings, `--from` the same session or recordings."
         )

@@ -64,7 +64,7 @@ class LiveSitting(Sitting):
         self._recent: OrderedDict[int, _Recent] = OrderedDict()
         self._donors: list[tuple[int, Model, Decoding]] = []
         """Real trials whose cloud no sham has shown yet."""
-        self._reported = len(self.ledger.trials)
+        self._reported = 0 if self.engine.plan.blind else len(self.ledger.trials)
         self.display.warm_up()
         self._learner = Learner(models, lineage, session, room.inbox, self.gauges)
         listener = Listener(catalogue, self._illustrator, settings, room.inbox, self.gauges, link)
@@ -93,16 +93,17 @@ class LiveSitting(Sitting):
         if not self.ledger.pending() or not learner.usable:
             self._swap()
         self.gauges.report("the refit", REFITTING if self.engine.phase == "fitting" else None)
-        if self.engine.phase == "fitting" and self.engine.agenda and learner.settled:
+        if self.engine.awaits_fit and learner.settled:
             self.dispatch(events.Fitted(outcome=f"The model is aligned to the day {learner.model.day}."))
         self._report_trials()
 
     def _report_trials(self) -> None:
         over = self.engine.phase == "finished"
-        if self.engine.plan.blind and not over:
+        if self.engine.blind:
             return
         for trial in self.ledger.trials[self._reported :]:
-            if trial.pending or (trial is self.engine.trial and not trial.truth and not over):
+            in_hand = trial is self.engine.trial and not trial.word and trial.began.purpose != "marker"
+            if trial.pending or (in_hand and not over):
                 break  # its word may be about to come
             self._reported += 1
             if not trial.began.purpose.startswith("rest") and not self._on_trial(trial):

@@ -89,6 +89,8 @@ def new_session(
     model: Model | None = None,
 ) -> Session:
     """Check that the stream has the model's channels, or else `channels`, before anything is written."""
+    if settings.speech.keep_audio and not participant.profile().allows("audio"):
+        raise InputError(f"{participant.id} did not consent to audio being kept. Set `speech.keep_audio` to false.")
     names = layout_for(stream, settings.channels).names
     channels = model.channels if model else channels or names
     Screen(names, stream.rate_hz, channels, (*(model.excluded if model else ()), *settings.channels.exclude))
@@ -121,7 +123,9 @@ def session_to_resume(participant: Participant, mode: Literal["calibration", "li
     if session is None or session.manifest.plan.mode != mode:
         raise InputError(f"The latest session of {participant.id} is not a {mode} one. Start without --resume.")
     if mode == "calibration" and any(isinstance(event, Fitted) for event in session.events()):
-        raise InputError(f"Session {session.id} is complete. To add trials to it, use --more.")
+        raise InputError(
+            f"Session {session.id} is complete. Fit it again with `--from {session.id}`, or add trials with --more."
+        )
     if not is_today(session.manifest.day):
         keep = f" To keep its trials, calibrate `--from {session.id}`, and then with --more."
         raise InputError(

@@ -56,9 +56,7 @@ class Sitting:
         self.session, self.catalogue, self.room = session, catalogue, room
         self.settings = session.manifest.settings
         self.engine = Engine(session.manifest.plan, self.settings)
-        for event in session.events():
-            if not isinstance(event, events.Output):
-                self.engine.handle(event)
+        self._unlogged = self.engine.restore(session.events())
         self.ledger = self.engine.ledger
         self.gauges = Gauges(room.announce)
         self.feed = Feed(session, room.source, room.markers, room.inbox, self.gauges, self.on_marker)
@@ -76,6 +74,8 @@ class Sitting:
         """Run until the agenda or the operator ends it."""
         with self.closing:
             self._log = self.closing.enter_context(closing(self.session.log_writer()))
+            for output in self._unlogged:
+                self._log.append(output)
             self.closing.enter_context(closing(self.display))
             self.closing.enter_context(self.feed)
             now = datetime.now().astimezone().isoformat(timespec="seconds")

@@ -25,6 +25,10 @@ class Profile(Document):
     consents: tuple[Consent, ...] | None = None
     """None if that was never entered."""
 
+    def allows(self, consent: Consent) -> bool:
+        """Where no consent is on record, the operator's own choice stands."""
+        return self.consents is None or consent in self.consents
+
 
 class Participant:
     def __init__(self, pseudonym: str) -> None:

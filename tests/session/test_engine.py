@@ -193,6 +193,7 @@ MISHAPS = {
     "crash": lambda driver: driver.open(),
     "end and resume": lambda driver: (driver.send(Control(action="end")), driver.open()),
     "dropout": lambda driver: [driver.send(events.Signal(receiving=receiving)) for receiving in (False, True)],
+    "refit": lambda driver: [driver.send(event) for event in (events.Delayed(), events.Fitted(outcome=""))],
     "press": lambda driver: driver.press(),
     "marker": lambda driver: driver.send(events.Marked(concept="a", moment=NOW)),
 }
@@ -246,8 +247,12 @@ def test_the_log_alone_restores_the_state_and_the_ledger(mode, story):
     live_through(driver, story)
     log = [events.EVENT.validate_json(event.model_dump_json()) for event in driver.log]
     again = Engine(driver.engine.plan, driver.settings)
-    for event in log:
-        if not isinstance(event, events.Output):
-            again.handle(event)
+    assert again.restore(log) == []
     assert view(again, simulated=True) == driver.state
     assert Ledger(log).trials == driver.engine.ledger.trials
+
+
+def test_a_log_that_ends_between_a_press_and_its_trial_is_made_whole():
+    driver = Driver("live")
+    driver.press()
+    assert Engine(driver.engine.plan, driver.settings).restore(driver.log[:-1]) == driver.log[-1:]

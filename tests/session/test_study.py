@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dreamwalking.configs.load import load_study
-from dreamwalking.evaluation.study import effect_of
+from dreamwalking.evaluation.study import effect_of, group_verdict
 from dreamwalking.session.runtime.departures import departures_of
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.tests.lab import WORDS, calibrate
@@ -68,12 +68,21 @@ def test_a_sham_shows_another_trials_cloud_gives_nothing_away_and_teaches_nothin
     assert all(shown[trial.number] == shown[trial.measured.sham_of] for trial in shams)
     assert all(trial.measured.sham_of < trial.number for trial in shams)
     assert len(calibration.lineage(lab.session.manifest.settings, "").words) == 6
-    assert departures_of(lab.session, load_study(study)) == ("`session.blackout_s` is 4.5, not 4.0.",)
+    assert departures_of(lab.session, load_study(study)) == (
+        "`session.blackout_s` is 4.5, not 4.0.",
+        "The participant's calibration was not made under this study.",
+    )
 
 
 def test_the_group_test_takes_people_as_its_unit():
     assert effect_of([0.01, 0.02, 0.03, 0.01, 0.02, 0.03, 0.01, 0.9]).p == pytest.approx(1 / 256)
     assert effect_of([0.9, -0.01, 0.01, -0.02, 0.02, -0.03, 0.03, 0]).p > 0.2
+
+
+def test_a_weak_artefact_that_everyone_shares_confounds_the_group():
+    small = [0.02, 0.03, 0.04, 0.02, 0.03, 0.04, 0.02, 0.03]
+    assert group_verdict(effect_of(small), {"eyes": effect_of(small)}) == ("confounded", ["eyes"])
+    assert group_verdict(effect_of([10 * each for each in small]), {"eyes": effect_of(small)}) == ("signal", [])
 
 
 def test_consent_is_recorded_and_a_participant_can_be_erased(cli, home):
