@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 def evaluate(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="SESSION | RECORDING...", help="One person's sessions or recordings.")
+        list[Path],
+        typer.Argument(
+            metavar="SESSION | RECORDING... | STUDY.toml", help="One person's sessions or recordings, or a study."
+        ),
     ],
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a self-contained report.")] = None,
     figures: Annotated[
@@ -38,6 +41,14 @@ def evaluate(
     from ..session.store.session import Session
 
     _check_outputs(report, figures)
+    if len(sources) == 1 and sources[0].suffix.lower() == ".toml":
+        from ..configs.load import load_study
+        from .study import report_study
+
+        if figures or event or config or catalogue_folder:
+            raise InputError("A study fixes its own settings. Give it with --report and --json alone.")
+        report_study(load_study(sources[0]), report, as_json)
+        return
     session = next(filter(None, map(Session.find, sources)), None)
     settings = settings_from(config, event, session.manifest.settings if session else None)
     catalogue = (

@@ -61,7 +61,7 @@ class Classification:
         return ClosedSet.of(
             np.array(accuracy),
             wilson(accuracy[0], self._independent(np.ones(size, bool))),
-            np.mean(1 / choices),
+            float(np.mean(1 / choices)),
             p=p_value(np.array(evidence)),
             evidence=evidence[0],
             trials=len(design.labels),
@@ -91,7 +91,7 @@ class Classification:
         for labels, logits in held_out_logits(self.features, design.folds, design.labellings(self.count, within)):
             beaten = (_of_truth(logits, labels)[:, None] > logits) & rivals[labels].mT
             values += [*_balanced(beaten.sum(axis=1), labels, len(rivals)) * len(rivals) / rivals.sum()]
-        return Score.of(np.array(values), wilson(values[0], self._independent(rivals.any(axis=1))), 0.5)
+        return Score.of(np.array(values), wilson(values[0], self._independent(rivals.sum(axis=1) > 0)), 0.5)
 
     def _independent(self, concepts: Mask) -> float:
         """How many independent trials a mean over these concepts is worth."""

@@ -42,7 +42,7 @@ def evaluate(material: Material, catalogue: Catalogue, progress: Progress = lamb
     if rejected := material.rejected.total():
         reasons.append(f"{rejected} trials were rejected. Most often: {material.rejected.most_common(1)[0][0]}")
     return Evaluation(
-        **dict(first) | {"reasons": (*reasons, *[SIMULATED] * material.simulated)},
+        **dict(first.model_copy(update={"reasons": (*reasons, *[SIMULATED] * material.simulated)})),
         simulated=material.simulated,
         sources=tuple(material.sources),
         notes=tuple(dict.fromkeys(material.notes)),
@@ -89,7 +89,8 @@ def decide(trials: Trials, catalogue: Catalogue, progress: Progress = lambda _: 
 
 def evaluate_task(trials: Trials | None, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
     if trials is None:
-        missing = dict.fromkeys(("closed_set", "zero_shot", "retrieval"), reason := verdicts.too_few(()))
+        reason = verdicts.too_few(())
+        missing = {"closed_set": reason, "zero_shot": reason, "retrieval": reason}
         return TaskResult(task="imagine", verdict="too-few-trials", reasons=(reason,), missing=missing)
     result = decide(trials, catalogue, progress)
     progress(STAGES[3])
@@ -117,7 +118,7 @@ def _uncontrolled(trials: Trials, design: Design, sources: Sources, catalogue: C
 def _protocol(material: Material) -> Protocol | None:
     """Return how the cued trials were run, if they all come from calibration sessions that agree."""
     manifests = [session.manifest for session in material.sessions if session.manifest.plan.mode == "calibration"]
-    protocols = {
+    protocols = [
         Protocol(
             eyes=manifest.settings.session.eyes,
             cue_s=manifest.settings.calibration.cue_s,
@@ -125,6 +126,6 @@ def _protocol(material: Material) -> Protocol | None:
             window_s=material.settings.decoder.window_s,
         )
         for manifest in manifests
-    }
+    ]
     only_sessions = len(material.sources) == sum(len(recorded_parts(session)) for session in material.sessions)
-    return protocols.pop() if len(protocols) == 1 and only_sessions else None
+    return protocols[0] if only_sessions and protocols and all(each == protocols[0] for each in protocols) else None

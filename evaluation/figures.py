@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -19,7 +20,7 @@ from .results import TaskResult
 
 INK, GREY, BLUE, ORANGE = "#1c2330", "#b9c0cc", "#2f5fd0", "#d9730d"
 MOST_LABELS = 24
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.edgecolor": GREY,

@@ -230,7 +230,7 @@ def _gather(cuts: Sequence[_Cut], window: str, names: Sequence[str]) -> Floats |
         return None
     bands = min(len(cut.windows["whole"]) for cut in cuts)
     stack = np.zeros((len(cuts), bands, len(names), len(names)), np.float32)
-    for row in np.flatnonzero(present):
+    for row in np.flatnonzero(present).tolist():
         picks = [cuts[row].names.index(name) for name in names]
         stack[row] = cuts[row].windows[window][:bands].take(picks, axis=1).take(picks, axis=2)
     stack[~present] = stack.sum(axis=0) / present.sum()

@@ -26,6 +26,10 @@ def write_outputs(result: Evaluation, catalogue: Catalogue, report: Path | None,
         for name, plot in plots.items():
             stem = f"{'simulated-' * result.simulated}{name}"
             files |= {folder / f"{stem}.svg": plot.svg, folder / f"{stem}.csv": _csv(plot.rows)}
+    write_files(files)
+
+
+def write_files(files: dict[Path, str]) -> None:
     for path, text in files.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -42,10 +46,15 @@ def plots_of(result: Evaluation) -> dict[str, Plot]:
     return plots | (live_plots(result.live) if result.live else {})
 
 
-def page(result: Evaluation, catalogue: Catalogue, plots: dict[str, Plot]) -> str:
+def templates() -> Environment:
     environment = Environment(loader=PackageLoader(__package__ or ""), autoescape=True, undefined=StrictUndefined)
     environment.filters["percent"] = lambda share, digits=1: f"{share:.{digits}%}"
-    return environment.get_template("report.html").render(
+    return environment
+
+
+def page(result: Evaluation, catalogue: Catalogue, plots: dict[str, Plot]) -> str:
+    template = templates().get_template("report.html")
+    return template.render(
         result=result,
         plots={name: _address(plot.svg.encode(), "svg+xml") for name, plot in plots.items()},
         checklist=lambda task: checklist(task, result.protocol),

@@ -69,7 +69,7 @@ def _seen(search: Search, catalogue: Catalogue) -> Searches:
     recovered = [catalogue.search(vector, 1)[0].concept for vector in search.targets]
     examples = (
         Example(
-            trial=design.rows[row],
+            trial=int(design.rows[row]),
             truth=design.concepts[design.labels[row]],
             photos=tuple(hit.photo for hit in catalogue.search(predictions[row], PHOTOS)),
         )
