@@ -108,7 +108,7 @@ class Catalogue:
     def content(self, photo: int) -> bytes:
         """Return a photo's file, as it was when the catalogue was built."""
         file, offset, size, key = self.contents.places[photo].item()
-        path = self.root / self.contents.files[file]
+        path = self.root / self.contents.files[int(file)]
         try:
             with path.open("rb") as stream:
                 stream.seek(offset)
@@ -158,7 +158,8 @@ class Catalogue:
         if len(allowed) > k:
             allowed = np.sort(allowed[np.argpartition(-merit[allowed], k)[:k]])
         best = allowed[np.argsort(-merit[allowed], kind="stable")]
-        return [Hit(int(photos[row]), self.concept_of(photos[row]), float(scores[row])) for row in best]
+        found = zip(photos[best].tolist(), scores[best].tolist(), strict=True)
+        return [Hit(photo, self.concept_of(photo), score) for photo, score in found]
 
     def _scored(self, query: np.ndarray, k: int, concept: str | None) -> tuple[np.ndarray, np.ndarray]:
         """Return photos among which the best `k` are, and their exact cosines."""
@@ -168,10 +169,10 @@ class Catalogue:
             return np.arange(start, stop), _cosines(vectors[start:stop], query)
         if self._index is None:
             return np.arange(self.photo_count), self._all_vectors @ query
-        photos = self._index.shortlist(query, k)
+        photos, cosines = self._index.shortlist(query, k)
         if len(photos) < min(k, self.photo_count):
             return np.arange(self.photo_count), _cosines(vectors, query)
-        return photos, _cosines(vectors[photos], query)
+        return photos, cosines
 
     @cached_property
     def _index(self) -> "Index | None":
@@ -181,7 +182,7 @@ class Catalogue:
         from .index import Index
 
         try:
-            return Index(self.path / store.INDEX, spec, self.photo_count)
+            return Index(self.path / store.INDEX, spec, self.contents.vectors)
         except (OSError, RuntimeError) as error:
             raise store.damaged(self.path, error) from error
 

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import faiss
 import numpy as np
@@ -30,23 +31,25 @@ ANCHORS = 10
 class Index:
     """Threads can share it."""
 
-    def __init__(self, path: Path, spec: IndexSpec, photos: int) -> None:
+    def __init__(self, path: Path, spec: IndexSpec, vectors: np.ndarray) -> None:
         with path.open("rb") as file:  # FAISS's own reader cannot open every Windows path
-            self._index = faiss.read_index(faiss.PyCallbackIOReader(file.read))
-        if self._index.ntotal != photos:
+            reader = faiss.PyCallbackIOReader(file.read)  # pyright: ignore[reportAttributeAccessIssue]
+            self._index: Any = faiss.read_index(reader)
+        if self._index.ntotal != len(vectors):
             raise RuntimeError(f"{path.name} is another catalogue's")
         self._index.nprobe = spec.probes
-        self._spec = spec
+        self._spec, self._vectors = spec, vectors
 
-    def shortlist(self, query: np.ndarray, k: int) -> np.ndarray:
-        """Return photos among which the best `k` very probably are. There may be fewer than `k`."""
+    def shortlist(self, query: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return photos among which the best `k` very probably are, and their cosines. There may be fewer than `k`."""
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)  # one query gains nothing from a second thread, and may wait long for it
         try:
             found = self._index.search(query[None], self._spec.shortlist + 4 * max(0, k - K))[1][0]
         finally:
             faiss.omp_set_num_threads(threads)
-        return np.sort(found[found >= 0])
+        photos = np.sort(found[found >= 0])
+        return photos, widen(self._vectors[photos]) @ query
 
 
 def widen(vectors: np.ndarray) -> np.ndarray:
@@ -93,10 +96,10 @@ def _trained(vectors: np.ndarray, random: np.random.Generator) -> tuple[str, fai
     lists = 2 ** math.ceil(math.log2(math.sqrt(count)))
     # The centres are compressed as well: finding each photo's list is most of the cost of a build.
     recipe = f"IVF{lists}(PQ{width // math.gcd(width, 8)}x4fs,RFlat),PQ{width // math.gcd(width, 4)}x4fsr"
-    index = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
     sample = widen(vectors[np.sort(random.choice(count, min(count, 48 * lists), replace=False))])
     random.shuffle(sample)
-    quantizer = faiss.downcast_index(index.quantizer)
+    quantizer: Any = faiss.downcast_index(index.quantizer)
     quantizer.k_factor = 6
     clustering = faiss.Clustering(width, lists)
     clustering.niter, clustering.spherical, clustering.min_points_per_centroid = 8, True, 1

@@ -99,8 +99,7 @@ def _choose(
     ranks = np.arange(len(rows)) - np.searchsorted(concepts[rows], concepts[rows])
     over = np.flatnonzero((rows >= held) & (ranks >= (cap or len(rows))))
     for reason, dropped in (("a copy of another", copies), ("over the cap", over)):
-        if len(dropped):
-            report.skipped.add(reason, count=len(dropped))
+        report.skipped.add(reason, count=len(dropped))
     return np.delete(rows, over)
 
 

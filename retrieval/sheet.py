@@ -17,7 +17,7 @@ def write_sheet(path: Path, cells: Sequence[tuple[Image.Image, str]]) -> None:
     page = Image.new("RGB", (columns * CELL, math.ceil(len(cells) / columns) * (CELL + CAPTION)), "gainsboro")
     for place, (picture, caption) in enumerate(cells):
         left, top = place % columns * CELL, place // columns * (CELL + CAPTION)
-        small = ImageOps.contain(picture, (CELL - 2 * MARGIN,) * 2).convert("RGBA")
+        small = ImageOps.contain(picture, (CELL - 2 * MARGIN, CELL - 2 * MARGIN)).convert("RGBA")
         page.paste(small, (left + (CELL - small.width) // 2, top + (CELL - small.height) // 2), small)
         ImageDraw.Draw(page).text((left + CELL // 2, top + CELL), caption[:LONGEST_CAPTION], "black", anchor="ma")
     try:

@@ -35,8 +35,9 @@ class Skipped:
     examples: dict[str, list[str]] = field(default_factory=dict)
 
     def add(self, reason: str, *names: str, count: int = 1) -> None:
-        self.counts[reason] += count
-        self.examples[reason] = list(dict.fromkeys([*self.examples.get(reason, ()), *names]))[:EXAMPLES]
+        if count:
+            self.counts[reason] += count
+            self.examples[reason] = list(dict.fromkeys([*self.examples.get(reason, ()), *names]))[:EXAMPLES]
 
     def include(self, other: "Skipped") -> None:
         for reason, count in other.counts.items():
@@ -100,6 +101,8 @@ def list_source(root: Path, source: Source) -> Listing:
         (labels.setdefault(label, len(labels)), files.setdefault(file, len(files)), *rest)
         for label, file, *rest in found(root, source, skipped)
     ]
+    if found is _in_folder and not rows:
+        labels[source.label] = 0  # so that the build can say that it is empty
     return Listing(list(labels), list(files), np.array(rows, ENTRY), skipped)
 
 

@@ -10,7 +10,7 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import faiss
 import numpy as np
@@ -80,7 +80,7 @@ def _build_peer(folder: Path, _: Path) -> list[str]:
         return []
     vectors, since = Catalogue.open(folder).contents.vectors, time.process_time()
     lists = 4 * math.isqrt(len(vectors))
-    index = faiss.index_factory(vectors.shape[1], f"IVF{lists},PQ64np", faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(vectors.shape[1], f"IVF{lists},PQ64np", faiss.METRIC_INNER_PRODUCT)
     index.cp.min_points_per_centroid = 30
     index.pq.cp.max_points_per_centroid = 64
     index.train(widen(vectors[np.sort(np.random.default_rng(0).choice(len(vectors), 30 * lists, replace=False))]))
@@ -123,7 +123,8 @@ def _exact(folder: Path, _: Path) -> list[str]:
 
 def _peer(folder: Path, _: Path) -> list[str]:
     """As it comes, and then with the best 256 ranked by their exact vectors."""
-    vectors, index = Catalogue.open(folder).contents.vectors, faiss.read_index(str(folder.with_suffix(".ivfpq")))
+    vectors = Catalogue.open(folder).contents.vectors
+    index: Any = faiss.read_index(str(folder.with_suffix(".ivfpq")))
     faiss.omp_set_num_threads(1)
     index.nprobe = 64
 
