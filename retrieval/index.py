@@ -101,6 +101,8 @@ def _trained(vectors: np.ndarray, random: np.random.Generator) -> tuple[str, fai
     random.shuffle(sample)
     quantizer: Any = faiss.downcast_index(index.quantizer)
     quantizer.k_factor = 6
+    centres: Any = faiss.downcast_index(quantizer.base_index)
+    centres.pq.cp.min_points_per_centroid = 1  # or FAISS prints a page of warnings
     clustering = faiss.Clustering(width, lists)
     clustering.niter, clustering.spherical, clustering.min_points_per_centroid = 8, True, 1
     clustering.train(sample, quantizer)

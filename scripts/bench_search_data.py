@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..retrieval import finish, store, wordnet
+from ..retrieval import everyday, finish, store, wordnet
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.subjects import is_sensitive
 from ..retrieval.threshold import against_means, against_pictures, unit
@@ -84,7 +84,7 @@ def synthesise(real: Catalogue, population: Population, out: Path) -> None:
     out.mkdir(parents=True)
     vectors = store.write_vectors(out, blocks(), (int(counts.sum()), means.shape[1]))
     things = [wnid for wnid in wordnet.wnids() if THINGS & wordnet.lineage(wnid) and not is_sensitive(wnid)]
-    ids = sorted(list(dict.fromkeys([*real.ids, *random.permutation(things).tolist()]))[: len(counts)])
+    ids = sorted(list(dict.fromkeys([*everyday.entries(), *random.permutation(things).tolist()]))[: len(counts)])
     concepts = [store.Concept(id=id_, name=name_of(id_), photos=count) for id_, count in zip(ids, counts, strict=True)]
     borrowed = random.integers(real.photo_count, size=len(vectors))
     source = real.contents
