@@ -10,7 +10,7 @@ from .data import ConceptSpace
 from .likelihood import fit_likelihood
 from .relevance import ordinary, relevance, ridge_problem
 from .settings import DecoderSettings
-from .sources import separate, typical, whitener
+from .sources import capped, separate, typical, whitener
 
 Span = tuple[int, int]
 CLASSIC_BANDS_HZ = {"theta": (4, 8), "alpha": (8, 13), "beta": (13, 30), "gamma": (30, 45)}
@@ -156,5 +156,5 @@ class Plain:
         white, power = whitener(typical(summed), self._basis)
         loading = PLAIN_LOADING * power * white @ white.T
         # Once whitened, the log-Euclidean mean is close to the Riemannian one, and needs no iteration.
-        centring = invsqrtm(mean_logeuclid(white @ summed @ white.T + loading))
+        centring = invsqrtm(mean_logeuclid(white @ capped(summed) @ white.T + loading))
         return Rhythm(*span, centring @ white, centring @ loading @ centring)

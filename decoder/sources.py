@@ -17,10 +17,18 @@ def montage(usable: NDArray[np.bool_]) -> NDArray[np.float64]:
     return np.linalg.svd(np.ones((1, len(basis))))[2][1:] @ basis if len(basis) > 8 else basis
 
 
+def capped(covariances: NDArray[np.floating], most: float = 100) -> NDArray[np.floating]:
+    """Scale down those of (n_trials, n_channels, n_channels) with over `most` times the median power.
+
+    The default is for arithmetic alone: the rounding errors of a vast covariance would outweigh the loading.
+    """
+    powers = np.trace(covariances, axis1=1, axis2=2) + 1e-30
+    return covariances * (np.minimum(powers, most * np.median(powers)) / powers)[:, None, None]
+
+
 def typical(covariances: NDArray[np.floating]) -> NDArray[np.float64]:
     """Return the mean of (n_trials, n_channels, n_channels), in which no trial counts for much more than most do."""
-    powers = np.trace(covariances, axis1=1, axis2=2) + 1e-30
-    return np.tensordot(np.minimum(1, 2 * np.median(powers) / powers) / len(powers), covariances, 1).astype(np.float64)
+    return capped(covariances, 2).mean(axis=0, dtype=np.float64)
 
 
 def whitener(covariance: NDArray[np.floating], basis: NDArray[np.floating]) -> tuple[NDArray[np.float64], float]:
@@ -38,7 +46,7 @@ def separate(covariances: NDArray[np.floating], basis: NDArray[np.floating], ste
     """
     white, power = whitener(typical(covariances), basis)
     single = white.astype(np.float32)
-    whitened = single @ covariances @ single.T + LOADING * power * single @ single.T
+    whitened = single @ capped(covariances) @ single.T + LOADING * power * single @ single.T
     count, size, _ = whitened.shape
     scaled = (whitened / np.trace(whitened, axis1=1, axis2=2)[:, None, None]).reshape(-1, size)
     filters = np.linalg.eigh(scaled.T @ scaled)[1]

@@ -59,7 +59,7 @@ def tangent_space_hits(runs: list[Path], estimator: str) -> int:
     samples, labels, groups = [], [], []
     for number, path in enumerate(runs):
         raw = mne.io.read_raw_edf(path, preload=True).filter(8, 30)
-        events, _ = mne.events_from_annotations(raw, {"T1": 1, "T2": 2})
+        events, _ = mne.events_from_annotations(raw, {"T1": 1, "T2": 2})  # pyright: ignore[reportArgumentType]
         epochs = mne.Epochs(raw, events, tmin=0, tmax=4 - 1 / raw.info["sfreq"], baseline=None)
         samples.append(epochs.get_data(units="uV"))
         labels += epochs.events[:, 2].tolist()

@@ -127,6 +127,15 @@ def test_huge_artefacts_neither_spoil_a_calibration_nor_look_like_a_concept(pers
         assert person.results(model, person.trials(rounds=2, spoil=spoil), person.anchors)[1].max() < 0.35
 
 
+@pytest.mark.parametrize("settings", [SETTINGS, PLAIN], ids=["default", "plain"])
+def test_a_spike_of_volts_in_one_trial_does_not_stop_a_fit(person, space, settings):
+    covariances, spike = person.calibration.covariances.copy(), 1e7 * person.rng.normal(size=16)
+    covariances[5] += np.outer(spike, spike)
+    assert (
+        person.accuracy(fit(replace(person.calibration, covariances=covariances), space, settings), person.test) > 0.35
+    )
+
+
 def test_an_excluded_channel_is_never_read(person, space):
     model = fit(person.calibration, space, SETTINGS, excluded={"E3"})
     scale = np.where(np.arange(16) == 3, 1e4, 1).astype(np.float32)
