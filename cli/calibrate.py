@@ -105,6 +105,6 @@ def _in_the_chair(
         channels = earlier.examples().channels if earlier else ()
         session = session or planning.new_session(participant, plan, catalogue, settings, stream, channels)
         sitting = CalibrationSitting(session, participant, catalogue, room)
-        introduce(session, server, as_json)
+        room.inbox.later(introduce, session, server, as_json)  # once recording has begun
         sit(sitting)
     return sitting.result()

@@ -97,7 +97,7 @@ def run_live(
         return len(results) != trials
 
     sitting = LiveSitting(session, models, room, on_trial)
-    introduce(session, server, as_json)
+    room.inbox.later(introduce, session, server, as_json)  # once recording has begun
     sit(sitting)
     if sitting.engine.blind:
         say("Results are withheld, since trials remain. Go on with --resume.")

@@ -6,8 +6,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from pylsl import local_clock
-
 from ..acquisition.xdf_recovery import read_own
 from ..base.errors import InputError
 from ..retrieval.catalogue import STARTER, Catalogue
@@ -32,12 +30,12 @@ def main() -> None:
             before = rig.session.parts() if kill else []
             rig.start("live", *(["--resume"] if kill else ["--no-realign", "--candidates", "anchors"]))
             rig.wait_for_session()
-            began_s = local_clock()
+            began_s = amplifier.now_s
             person = rig.seat(Person, amplifier)
             person.pause_s = {}
             person.start()
             time.sleep(rng.uniform(0, 3))
-            killed_s = local_clock()
+            killed_s = amplifier.now_s
             rig.process.kill()
             rig.process.wait()
             lost_s.append(killed_s - max([began_s, *_last_stamp(rig, before)]))
