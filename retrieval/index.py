@@ -46,10 +46,10 @@ class Index:
         faiss.omp_set_num_threads(1)  # one query gains nothing from a second thread, and may wait long for it
         try:
             found = self._index.search(query[None], self._spec.shortlist + 4 * max(0, k - K))[1][0]
+            photos = np.sort(found[found >= 0])
+            return photos, np.einsum("pw,w->p", widen(self._vectors[photos]), query)  # BLAS has threads of its own
         finally:
             faiss.omp_set_num_threads(threads)
-        photos = np.sort(found[found >= 0])
-        return photos, widen(self._vectors[photos]) @ query
 
 
 def widen(vectors: np.ndarray) -> np.ndarray:
