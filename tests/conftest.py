@@ -27,6 +27,7 @@ def pytest_configure(config):
         "[multicast]\nResolveScope = machine\n[ports]\nIPv6 = disable\n"
         f"[lab]\nKnownPeers = {{127.0.0.1}}\nSessionID = {uuid.uuid4().hex}\n[log]\nlevel = -3\n"
     )
+    os.environ["OMP_NUM_THREADS"] = "1"  # two test processes share the cores
     os.environ["LSLAPICFG"] = str(path)
     os.environ["DREAMWALKING_HOME"] = str(Path(folder.name, "home"))
 
@@ -101,10 +102,13 @@ def once(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def photo_catalogue(once, cli, shared):
-    """The folder of a catalogue of the shared photos. DREAMWALKING_TEST_CATALOGUE names one that is already built."""
+    """The folder of a catalogue of two shared photos a concept, or the one that DREAMWALKING_TEST_CATALOGUE names."""
     if built := os.environ.get("DREAMWALKING_TEST_CATALOGUE"):
         return Path(built)
-    return once("photo-catalogue", lambda out: cli("catalogue", "build", shared / "data/photos", "--out", out))
+    return once(
+        "photo-catalogue",
+        lambda out: cli("catalogue", "build", shared / "data/photos", "--per-concept", 2, "--out", out),
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,52 @@
+"""What users stored with a release must open, whole, in every later one. Never edit the files in tests/stored."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from dreamwalking.configs.settings import Settings
+from dreamwalking.retrieval.catalogue import Catalogue
+from dreamwalking.session.runtime.models import Models
+from dreamwalking.session.runtime.offline import decode_recordings
+from dreamwalking.session.runtime.recordings import session_recordings
+from dreamwalking.session.runtime.replay import replay, verified
+from dreamwalking.session.store.participant import Participant
+from dreamwalking.session.store.session import Session
+
+STORED = Path(__file__).parents[1] / "stored" / "format-1"
+
+
+@pytest.fixture
+def participant(home):
+    shutil.copytree(STORED / "home", home)
+    return Participant("P01")
+
+
+def test_a_session_of_format_1_verifies(participant):
+    calibration, live = map(Session, participant.session_folders())
+    assert sum(trial.accepted for trial in calibration.ledger().trials) == 2 + 20
+    results = list(verified(replay(live, live.manifest.settings)))
+    assert [bool(result.ranking) for result in results] == [True, False, True]
+    assert [trial.word and trial.word.heard for trial in live.ledger().trials] == ["dog", None, "cup"]
+
+
+def test_a_participant_of_format_1_keeps_their_profile_words_and_model_and_can_be_refitted(participant):
+    assert (participant.profile().vviq, participant.profile().consents) == (55, ("sharing",))
+    calibration = participant.calibration()
+    settings, catalogue = calibration.manifest.settings, calibration.manifest.catalogue.open()
+    lineage = calibration.lineage(settings, calibration.manifest.catalogue.identity)
+    assert (len(lineage.words), len(lineage.days)) == (2, 1)
+    assert calibration.kept_model(lineage).score.trials == 20
+    recordings = session_recordings(Session(participant.session_folders()[0]))
+    frozen = Settings(decoder=settings.decoder).changed("adaptation", enabled=False)
+    results = list(decode_recordings(recordings, Models(calibration, catalogue), frozen, "anchors"))
+    assert sum(result.ranking[0] == result.truth for result in results) >= 17
+
+
+def test_a_catalogue_of_format_1_is_searched():
+    catalogue = Catalogue.open(STORED / "catalogue")
+    assert sorted(map(catalogue.name, catalogue.ids)) == ["apple", "cup", "dog"]
+    for photo in range(catalogue.photo_count):
+        assert catalogue.search(catalogue.vector(photo), 1)[0].photo == photo
+        assert catalogue.picture(photo).width
