@@ -17,6 +17,7 @@ TICK_S = 0.02
 MARKER_WAIT_S = 3.0
 MARKER_HOLD_S = 20.0
 """How long after the start markers are kept back for a consumer that is slow to subscribe to them."""
+SOURCE_PREFIX = "dreamwalking-play-"
 MAX_CHUNK_S = 1.0
 """A consumer's buffer holds minutes, and loses its oldest samples silently; small pushes let it keep up."""
 
@@ -31,7 +32,7 @@ class Player:
     def __init__(self, recording: Recording, name: str | None = None, source_id: str | None = None) -> None:
         self.recording = recording
         self.name = name or recording.path.stem
-        self.source_id = source_id or f"dreamwalking-play-{uuid.uuid4().hex[:8]}"
+        self.source_id = source_id or f"{SOURCE_PREFIX}{uuid.uuid4().hex[:8]}"
         # An outlet drops what a slow consumer has not taken once its buffer is full, so it has room for everything.
         self._eeg = pylsl.StreamOutlet(self._eeg_info(), max_buffered=math.ceil(recording.seconds) + 1)
         markers = pylsl.StreamInfo(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from ..acquisition.markers import MarkerInlet, open_markers
+from ..acquisition.player import SOURCE_PREFIX
 from ..acquisition.source import Source, open_source
 from ..base.errors import InputError
 from ..configs.settings import Settings
@@ -54,8 +55,11 @@ def sit(sitting: Sitting) -> None:
 
 def _markers(settings: Settings, source: Source) -> MarkerInlet | None:
     """Without a named marker stream, take only the one that belongs to this EEG stream, as `play` sends it."""
+    source_id = source.description.source_id
     if (name := settings.session.markers) is None:
-        return open_markers(f"{source.description.source_id}-markers", 0.5)
+        if not source_id.startswith(SOURCE_PREFIX):
+            return None
+        name = f"{source_id}-markers"
     if (inlet := open_markers(name, settings.amplifier.wait_s)) is None:
         raise InputError(f"There is no marker stream {name}. `dreamwalking streams` lists those that there are.")
     return inlet

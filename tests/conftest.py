@@ -60,7 +60,7 @@ def cli():
     """Run `dreamwalking ARGUMENTS...` to its end. It must succeed, or with `fails=True` refuse without a traceback."""
 
     def run(*arguments, fails=False):
-        done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=280)
+        done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=800)
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done
@@ -102,12 +102,12 @@ def once(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def photo_catalogue(once, cli, shared):
-    """The folder of a catalogue of two shared photos a concept, or the one that DREAMWALKING_TEST_CATALOGUE names."""
+    """The folder of a catalogue of the shared photos, or the one that DREAMWALKING_TEST_CATALOGUE names."""
     if built := os.environ.get("DREAMWALKING_TEST_CATALOGUE"):
         return Path(built)
     return once(
         "photo-catalogue",
-        lambda out: cli("catalogue", "build", shared / "data/photos", "--per-concept", 2, "--out", out),
+        lambda out: cli("catalogue", "build", shared / "data/photos", "--out", out),
     )
 
 

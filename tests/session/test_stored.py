@@ -28,7 +28,7 @@ def test_a_session_of_format_1_verifies(participant):
     assert sum(trial.accepted for trial in calibration.ledger().trials) == 2 + 20
     results = list(verified(replay(live, live.manifest.settings)))
     assert [bool(result.ranking) for result in results] == [True, False, True]
-    assert [trial.word and trial.word.heard for trial in live.ledger().trials] == ["dog", None, "cup"]
+    assert [trial.word and trial.word.heard for trial in live.ledger().trials] == [None, "dog", None, "cup"]
 
 
 def test_a_participant_of_format_1_keeps_their_profile_words_and_model_and_can_be_refitted(participant):

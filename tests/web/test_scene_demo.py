@@ -35,7 +35,6 @@ def microphone(shared, tmp_path):
     return tmp_path / "dog.wav"
 
 
-@pytest.mark.timeout(600)
 def test_a_visitor_plays_a_trial_by_keyboard_and_another_by_voice_in_a_quest(start, launch, view, microphone):
     demo = start("demo", "--no-browser", "--json", "--signal-uv", 12)
     lines = map(json.loads, demo.stdout)
