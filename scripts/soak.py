@@ -45,7 +45,7 @@ def _outlet(channels: tuple[str, ...]) -> pylsl.StreamOutlet:
     return outlet_for(channels, RATE_HZ, "soak")
 
 
-def _push(channels: tuple[str, ...], samples: Any, stamps_s: list[float]) -> None:
+def _push(channels: tuple[str, ...], samples: Any, stamps_s: Any) -> None:
     _outlet(channels).push_chunk(samples, stamps_s)
 
 

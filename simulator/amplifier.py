@@ -67,7 +67,7 @@ class Amplifier:
 
     def push(self, samples: NDArray[np.float32], stamps_s: list[float]) -> None:
         if outlet := self._outlet:
-            outlet.push_chunk(samples, stamps_s)
+            outlet.push_chunk(samples, stamps_s)  # pyright: ignore[reportArgumentType]
 
     def close(self) -> None:
         self._closed.set()

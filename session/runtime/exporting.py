@@ -68,13 +68,17 @@ def _rows(session: Session, participant: Participant, study: Settings) -> Iterat
     # The log holds only the head of each ranking.
     replayed = replay(session, manifest.settings, ranking_length=None)
     rankings = {trial.now.trial: trial.now.ranking for trial in replayed}
-    common = {"participant_id": f"sub-{_subject(participant.id)}", "session_id": f"ses-{_number(session)}"}
+    common: dict[str, object] = {
+        "participant_id": f"sub-{_subject(participant.id)}",
+        "session_id": f"ses-{_number(session)}",
+    }
     about = {"vviq": participant.profile().vviq, "departs": bool(departures_of(session, study))}
     for trial in session.ledger().trials:
         if trial.began.purpose.startswith("rest"):
             continue
         ranking, decision = rankings.get(trial.number, ()), trial.decision
-        yield common | {
+        yield {
+            **common,
             "trial": trial.number,
             "condition": trial.began.purpose,
             "sham": trial.sham,
