@@ -26,12 +26,12 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # loading Rich would double the time that --help takes
 )
-for command in (demo, calibrate, live, rehearse):
-    app.command(rich_help_panel="Sessions")(command)
-for command in (replay, evaluate, learn, inspect, play, export):
-    app.command(rich_help_panel="Recordings")(command)
-for command in (doctor, streams, check, bake, worker, unreal):
-    app.command(rich_help_panel="Set-up")(command)
-app.add_typer(participants, name="participants", rich_help_panel="Sessions")
-app.add_typer(catalogue, name="catalogue", rich_help_panel="Set-up")
+SESSIONS = (demo, calibrate, live, rehearse)
+RECORDINGS = (replay, evaluate, learn, inspect, play, export)
+SET_UP = (doctor, streams, check, bake, worker, unreal)
+for command in (*SESSIONS, *RECORDINGS, *SET_UP):
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
+app.add_typer(participants, name="participants")
+app.add_typer(catalogue, name="catalogue")
