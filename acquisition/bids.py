@@ -33,7 +33,7 @@ def write_bids(
     if (root / folder).exists():
         raise InputError(f"{root / folder} already exists, and is never overwritten. Choose another folder or session.")
     try:
-        root.mkdir(parents=True, exist_ok=True)
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=root, prefix=".") as scratch, mne.use_log_level("error"):
             draft = Path(scratch)
             for shared in root.glob("participants.*"):  # MNE-BIDS adds this subject to the others
