@@ -8,7 +8,9 @@ from pylsl import StreamInfo
 from ..base.errors import InputError
 
 WAVE_S = 0.5
-"""liblsl may miss streams in a shorter search."""
+SEARCH_S = 1.2
+"""liblsl asks its known peers only after the first wave. With discovery kept on one machine, a search of one wave
+finds only some of the streams."""
 
 
 def is_numeric(info: StreamInfo) -> bool:
@@ -37,7 +39,7 @@ def search(
     deadline_s = pylsl.local_clock() + wait_s
     earlier: list[StreamInfo] = []
     while True:
-        seen = {info.uid(): info for info in [*earlier, *pylsl.resolve_streams(WAVE_S)]}.values()
+        seen = {info.uid(): info for info in [*earlier, *pylsl.resolve_streams(SEARCH_S)]}.values()
         found = [info for info in seen if suits(info) and (not wanted or answers_to(info, wanted))]
         if len(found) > 1:
             raise InputError(
