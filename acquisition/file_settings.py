@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from ..base.errors import InputError
 from ..base.section import Section
-from .montage import montage_names
+from .channels.montage import montage_names
 
 
 def _ordered(window_s: tuple[float, float]) -> tuple[float, float]:

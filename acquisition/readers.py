@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from ..base.errors import InputError
-from .channels import EEG, TRIGGER, kind_of, layout_of
+from .channels.layout import EEG, TRIGGER, kind_of, layout_of
 from .file_settings import ChannelSettings
+from .formats.sidecars import apply_sidecars
+from .formats.signals import Signals
+from .formats.triggers import counts_upwards, trigger_events, without_repeats
 from .recording import Event, Recording
-from .sidecars import apply_sidecars
-from .signals import Signals
-from .triggers import counts_upwards, trigger_events, without_repeats
 
 # Each format's file name endings, and how its content begins.
 _FORMATS = {
@@ -98,14 +98,14 @@ def _read_signals(path: Path, settings: ChannelSettings) -> Signals:
     kind = _format_of(path)
     try:
         if kind == "XDF":
-            from .xdf_reader import read_xdf
+            from .xdf.reader import read_xdf
 
             return read_xdf(path, settings.stream)
         if kind == "g.Recorder HDF5":
-            from .grecorder_reader import read_grecorder
+            from .formats.grecorder import read_grecorder
 
             return read_grecorder(path)
-        from .mne_reader import read_with_mne
+        from .formats.mne_reader import read_with_mne
 
         return read_with_mne(path, kind)
     except (InputError, ImportError):

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .channels import pick
+from .channels.layout import pick
 from .epoch import Epoch, window_samples
 
 MARKED_BAD = "marked as bad"

@@ -1,4 +1,4 @@
-"""Linear layers on oneDNN, for inference in a `Worker`.
+"""Linear layers on oneDNN, for inference in a `JobProcess`.
 
 They are most of the time that Whisper and DINOv2 take. PyTorch gives them to MKL, which on AMD's processors is less
 than half as fast as oneDNN with packed weights. These are the operators that `torch.compile` would use, without its

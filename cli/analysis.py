@@ -10,9 +10,9 @@ from ..base.errors import InputError
 from .options import settings_from
 
 if TYPE_CHECKING:
-    from ..evaluation.loading import Material
-    from ..evaluation.research.answer import Answer
-    from ..evaluation.research.page import Page
+    from ..evaluation.data.loading import EvaluationData
+    from ..research.answer import Answer
+    from ..research.page import Page
     from ..retrieval.catalogue import Catalogue
 
 Sources = Annotated[
@@ -46,11 +46,11 @@ def check_outputs(report: Path | None, figures: Path | None) -> None:
         raise InputError(f"--figures {figures} is a file. Give a folder.")
 
 
-def empty_material(
+def empty_data(
     sources: Sequence[Path], folder: Path | None, events: list[str] | None, config: Path | None
-) -> tuple["Material", "Catalogue"]:
+) -> tuple["EvaluationData", "Catalogue"]:
     """The first session among the sources supplies the settings and the catalogue."""
-    from ..evaluation.loading import Material
+    from ..evaluation.data.loading import EvaluationData
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..retrieval.words import Vocabulary
     from ..session.store.session import Session
@@ -58,11 +58,11 @@ def empty_material(
     session = next(filter(None, map(Session.find, sources)), None)
     settings = settings_from(config, events, session.manifest.settings if session else None)
     catalogue = session.manifest.catalogue.open(folder) if session else Catalogue.open(folder or STARTER)
-    return Material(settings, Vocabulary(catalogue, settings.speech.language)), catalogue
+    return EvaluationData(settings, Vocabulary(catalogue, settings.speech.language)), catalogue
 
 
 def deliver(result: "Answer", page: "Page", report: Path | None, figures: Path | None, as_json: bool) -> None:
-    from ..evaluation.research.page import write_page
+    from ..research.page import write_page
 
     print(result.model_dump_json(), flush=True) if as_json else _print(result, page)
     if report or figures:
@@ -81,7 +81,7 @@ def _print(result: "Answer", page: "Page") -> None:
 
     console = Console(markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else WIDTH_IN_A_FILE
-    print(f"{page.material}{' (simulated EEG)' * result.simulated}", *(f"- {each}" for each in page.findings), sep="\n")
+    print(f"{page.data}{' (simulated EEG)' * result.simulated}", *(f"- {each}" for each in page.findings), sep="\n")
     for each in page.tables:
         columns = (Column(heading, overflow="fold") for heading in each.rows[0])
         table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)

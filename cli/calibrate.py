@@ -11,10 +11,10 @@ from .options import CatalogueFolder, Config, Events, Json, ParticipantId, Resum
 if TYPE_CHECKING:
     from ..configs.settings import Settings
     from ..retrieval.catalogue import Catalogue
-    from ..session.runtime.calibrating import Calibrated
     from ..session.store.calibration import Calibration
     from ..session.store.participant import Participant
     from ..session.store.session import Session
+    from ..session.training.calibrating import Calibrated
 
 
 def calibrate(
@@ -37,9 +37,9 @@ def calibrate(
 ) -> None:
     """Fit a person, in the chair with anchor concepts or from recordings. Earlier calibrations are kept."""
     from ..retrieval.catalogue import STARTER, Catalogue
-    from ..session.runtime.calibrating import Collection
     from ..session.store.participant import Participant
     from ..session.store.session import Session
+    from ..session.training.calibrating import CalibrationData
     from .people import open_models, resumed
     from .printing import print_calibration
 
@@ -61,7 +61,7 @@ def calibrate(
         else:
             settings, catalogue = settings_from(config, event, study=study), Catalogue.open(catalogue_folder or STARTER)
         if first:
-            collection = Collection(settings, catalogue)
+            collection = CalibrationData(settings, catalogue)
             if earlier:
                 collection.add_calibration(earlier)
             collection.add_paths([*first, *(others or ())])
@@ -88,23 +88,23 @@ def _in_the_chair(
     session: "Session | None",
     as_json: bool,
 ) -> "Calibrated":
-    from ..session.runtime import planning
-    from ..session.runtime.calibration_sitting import CalibrationSitting
-    from ..session.runtime.departures import with_departures
-    from .room import introduce, open_room, sit
+    from ..session import planning
+    from ..session.departures import with_departures
+    from ..session.live.calibration_runner import CalibrationRunner
+    from .connections import introduce, open_connections, sit
 
     if session:
         plan = session.manifest.plan
     else:
         plan = with_departures(planning.calibration_plan(participant, catalogue, settings, earlier), settings, study)
     catalogue.check_photos()
-    with open_room(settings) as (room, server):
-        stream = room.source.description
+    with open_connections(settings) as (connections, server):
+        stream = connections.source.description
         if before := session or earlier:
             planning.check_same_nature(before.manifest.simulated, stream)
         channels = earlier.examples().channels if earlier else ()
         session = session or planning.new_session(participant, plan, catalogue, settings, stream, channels)
-        sitting = CalibrationSitting(session, participant, catalogue, room)
-        room.inbox.later(introduce, session, server, as_json)  # once recording has begun
-        sit(sitting)
-    return sitting.result()
+        runner = CalibrationRunner(session, participant, catalogue, connections)
+        connections.inbox.later(introduce, session, server, as_json)  # once recording has begun
+        sit(runner)
+    return runner.result()

@@ -10,8 +10,8 @@ from ..base.errors import InputError
 from .options import Json
 
 if TYPE_CHECKING:
+    from ..retrieval.build.subjects import Selection
     from ..retrieval.catalogue import Catalogue
-    from ..retrieval.subjects import Selection
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the catalogue.")]
 Only = Annotated[
@@ -45,10 +45,10 @@ def build(
     """Index a photo collection. The photos stay where they are. After a kill, the same command goes on."""
     from contextlib import nullcontext
 
-    from ..retrieval import build as builder
+    from ..retrieval.build import build as builder
+    from ..retrieval.build.pool import dask_pool
     from ..retrieval.catalogue import Catalogue
     from ..retrieval.encoder_spec import EncoderSpec
-    from ..retrieval.pool import dask_pool
     from .progress import showing_progress
 
     spec = EncoderSpec(model=str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder) if encoder else None
@@ -74,7 +74,7 @@ def pack(
     as_json: Json = False,
 ) -> None:
     """Write a portable subset, with its pictures inside."""
-    from ..retrieval import pack as packer
+    from ..retrieval.build import pack as packer
     from ..retrieval.catalogue import Catalogue
     from .progress import showing_progress
 
@@ -130,13 +130,13 @@ def info(
 
 
 def _selection(only: list[str] | None, without: list[str] | None, sensitive: bool, cap: int | None) -> "Selection":
-    from ..retrieval.subjects import Selection, concepts_named
+    from ..retrieval.build.subjects import Selection, concepts_named
 
     return Selection(concepts_named(only or ()), concepts_named(without or ()), sensitive, cap)
 
 
 def _describe(opened: "Catalogue", as_json: bool, with_concepts: bool) -> None:
-    from ..retrieval import wordnet
+    from ..retrieval.language import wordnet
 
     manifest, thresholds = opened.manifest, opened.manifest.thresholds
     rows = [

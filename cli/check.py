@@ -30,8 +30,8 @@ def check(
     from rich.console import Console
     from rich.live import Live
 
-    from ..acquisition.monitor import watch
-    from ..acquisition.source import open_source
+    from ..acquisition.live.connect import open_source
+    from ..acquisition.live.monitor import watch
 
     settings = settings_from(config)
     amplifier = settings.amplifier.model_copy(update={"stream": stream or settings.amplifier.stream})

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .analysis import Features, Figures, Report, Sources, Task, Window, check_outputs, deliver, empty_material
+from .analysis import Features, Figures, Report, Sources, Task, Window, check_outputs, deliver, empty_data
 from .options import CatalogueFolder, Config, Events, Json
 
 
@@ -33,20 +33,20 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Score several image encoders as targets, on the same trials, folds and decoder."""
-    from ..evaluation.research import compare as comparing
-    from ..evaluation.research.compare_page import comparison_page
-    from ..evaluation.research.reading import BASELINE_S, Reading
-    from ..evaluation.research.stimuli import CatalogueStimuli, FolderStimuli
-    from ..evaluation.targets.spec import default_targets, parse_target
+    from ..research.compare import compare as comparing
+    from ..research.compare.page import comparison_page
+    from ..research.reading import BASELINE_S, FeatureChoice
+    from ..research.stimuli import CatalogueStimuli, FolderStimuli
+    from ..research.targets.spec import default_targets, parse_target
     from .progress import showing_progress
 
     check_outputs(report, figures)
     targets = list(dict.fromkeys(map(parse_target, target))) if target else default_targets()
-    reading = Reading(features, window)
-    material, catalogue = empty_material(sources, catalogue_folder, event, config)
+    reading = FeatureChoice(features, window)
+    data, catalogue = empty_data(sources, catalogue_folder, event, config)
     stimuli = FolderStimuli(pictures) if pictures else CatalogueStimuli(catalogue)
-    material.window_for, material.margin_s, material.verbatim = reading.window_for, -BASELINE_S[0], stimuli.labels
-    material.add_paths(sources)
+    data.window_for, data.margin_s, data.verbatim = reading.window_for, -BASELINE_S[0], stimuli.labels
+    data.add_paths(sources)
     with showing_progress() as progress:
-        result = comparing.compare(material, stimuli, targets, reading, task, progress)
+        result = comparing.compare(data, stimuli, targets, reading, task, progress)
     deliver(result, comparison_page(result), report, figures, as_json)

@@ -29,9 +29,9 @@ def demo(
     from ..configs.load import load_settings
     from ..protocol.state import Option
     from ..retrieval.catalogue import STARTER, Catalogue
-    from ..session.runtime import planning
-    from ..session.runtime.models import Models
+    from ..session import planning
     from ..session.store.participant import Participant
+    from ..session.training.models import ModelBuilder
     from ..simulator.brain import Brain
     from .printing import print_calibration, say
     from .simulation import Simulation
@@ -51,9 +51,12 @@ def demo(
         options = tuple(Option(concept=concept, name=name) for concept, name in names.items())
         plan = planning.live_plan(participant, catalogue, settings, anchors, anchors, realign=False)
         plan = plan.model_copy(update={"demo_options": options})
-        with Models(done.calibration, catalogue) as models, simulation.in_the_chair(names, headless) as (room, server):
-            stream = room.source.description
+        with (
+            ModelBuilder(done.calibration, catalogue) as models,
+            simulation.in_the_chair(names, headless) as (connections, server),
+        ):
+            stream = connections.source.description
             session = planning.new_session(participant, plan, catalogue, settings, stream, model=done.model)
             if browser and not headless:
                 webbrowser.open(server.link("scene"))
-            run_live(session, models, room, server, trials or (HEADLESS_TRIALS if headless else None), as_json)
+            run_live(session, models, connections, server, trials or (HEADLESS_TRIALS if headless else None), as_json)

@@ -24,7 +24,7 @@ Finding = tuple[Literal["ok", "note", "fail"], str]
 PAGES = Path(__file__).parents[1] / "server" / "static"
 PAGE_FILES = ("index.html", "scene.js", "console.html", "console.js")
 ENOUGH_GB = 2.0
-WORKER_S = 120
+JOB_S = 120
 
 
 def doctor(
@@ -50,7 +50,7 @@ def doctor(
         "home": _home,
         "catalogue": lambda: _catalogue(catalogue),
         "models": lambda: _models(settings, catalogue, fetch),
-        "gpu": lambda: _in_worker(_gpu),
+        "gpu": lambda: _in_process(_gpu),
         "pygds": lambda: _pygds(settings.amplifier),
     }
     findings |= {name: _tried(check) for name, check in checks.items()}
@@ -75,14 +75,14 @@ def _tried(check: Callable[[], Finding]) -> Finding:
         return "fail", f"{type(error).__name__}: {error}"
 
 
-def _in_worker(job: Callable[..., Finding], *arguments: object) -> Finding:
-    from ..base.worker import Worker
+def _in_process(job: Callable[..., Finding], *arguments: object) -> Finding:
+    from ..base.process import JobProcess
 
-    with Worker() as worker:
+    with JobProcess() as process:
         try:
-            return worker.submit(job, *arguments).result(WORKER_S)
+            return process.submit(job, *arguments).result(JOB_S)
         except TimeoutError:
-            return "fail", f"No answer within {WORKER_S} s. Restart the machine, and check the driver."
+            return "fail", f"No answer within {JOB_S} s. Restart the machine, and check the driver."
 
 
 def _lsl() -> Finding:
@@ -133,7 +133,7 @@ def _catalogue(folder: Path | None) -> Finding:
 def _models(settings: "Settings", folder: Path | None, fetch: bool) -> Finding:
     from huggingface_hub import try_to_load_from_cache
 
-    from ..base.worker import Worker
+    from ..base.process import JobProcess
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..retrieval.encoder_spec import EncoderSpec
 
@@ -144,8 +144,8 @@ def _models(settings: "Settings", folder: Path | None, fetch: bool) -> Finding:
     speech = settings.speech
     encoders = (Catalogue.open(folder or STARTER).encoder, EncoderSpec())  # the second finds objects in photos
     if fetch:
-        with Worker() as worker:
-            worker.submit(_load_models, settings, encoders).result()
+        with JobProcess() as process:
+            process.submit(_load_models, settings, encoders).result()
     wanted = [
         *dict.fromkeys(encoder.model for encoder in encoders),
         *([speech.model] if speech.enabled and speech.backend == "transformers" else []),
@@ -182,16 +182,16 @@ def _gpu() -> Finding:
 
 
 def _pygds(settings: "AmplifierSettings") -> Finding:
-    from ..acquisition.gtec_module import find_pygds
+    from ..acquisition.gtec.module import find_pygds
 
-    status, detail = _tried(lambda: _in_worker(_amplifiers, find_pygds(settings.pygds)))
+    status, detail = _tried(lambda: _in_process(_amplifiers, find_pygds(settings.pygds)))
     if status == "fail" and settings.backend != "gtec":
         return "note", f'Needed only for `amplifier.backend = "gtec"`. {detail}'
     return status, detail
 
 
 def _amplifiers(file: Path) -> Finding:
-    from ..acquisition.gtec_module import load_pygds
+    from ..acquisition.gtec.module import load_pygds
 
     os.dup2(2, 1)  # the module prints, and standard output may be JSON
     devices = [serial + " (in use)" * in_use for serial, _, in_use in load_pygds(file).ConnectedDevices()]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..base.errors import InputError
-from .analysis import Figures, Report, check_outputs, empty_material, say_written
+from .analysis import Figures, Report, check_outputs, empty_data, say_written
 from .options import CatalogueFolder, Config, Events, Json
 
 if TYPE_CHECKING:
@@ -44,13 +44,13 @@ def evaluate(
             raise InputError("A study fixes its own settings. Give it with --report and --json alone.")
         report_study(load_study(sources[0]), report, as_json)
         return
-    material, catalogue = empty_material(sources, catalogue_folder, event, config)
+    data, catalogue = empty_data(sources, catalogue_folder, event, config)
     with _progress(("Reading the EEG", *evaluating.STAGES)) as progress:
-        material.add_paths(sources)
-        result = evaluating.evaluate(material, catalogue, progress)
+        data.add_paths(sources)
+        result = evaluating.evaluate(data, catalogue, progress)
     print(result.model_dump_json() if as_json else _text(result), flush=True)
     if report or figures:
-        from ..evaluation.report import write_outputs
+        from ..evaluation.report.page import write_outputs
 
         write_outputs(result, catalogue, report, figures)
         say_written(report, figures)

@@ -12,7 +12,7 @@ def export(
 ) -> None:
     """Write a session as BIDS-EEG, or a whole study with a table of its trials."""
     from ..configs.load import load_study
-    from ..session.runtime.exporting import TABLE, export_session, export_study
+    from ..session.export import TABLE, export_session, export_study
     from ..session.store.session import Session
 
     if name.suffix.lower() != ".toml":

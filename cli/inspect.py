@@ -26,7 +26,7 @@ def inspect(
     as_json: Json = False,
 ) -> None:
     """Describe a recording: its channels, rate, gaps and markers, and the trials that it would give."""
-    from ..session.runtime.recordings import recordings_at
+    from ..session.recordings import recordings_at
 
     settings = settings_from(config, event)
     facts = [_facts(one, settings) for one in recordings_at([recording], settings)]
@@ -42,7 +42,7 @@ def inspect(
 def _facts(recording: "Recording", settings: "Settings") -> dict[str, Any]:
     import numpy as np
 
-    from ..acquisition.channels import MONTAGE_CURE, scalp_xy
+    from ..acquisition.channels.layout import MONTAGE_CURE, scalp_xy
     from ..acquisition.events import cue_of, window_of
 
     window_s = window_of(settings.events, recording.path) or settings.decoder.window_s

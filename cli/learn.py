@@ -16,7 +16,7 @@ def learn(
     config: Config = None,
 ) -> None:
     """Adapt a participant's model to the trials in recordings, as if each one's word had been spoken."""
-    from ..session.runtime.offline import learn_from_recordings
+    from ..session.offline.decode import learn_from_recordings
     from ..session.store.participant import Participant
     from .people import open_models, read_aloud
 

@@ -10,9 +10,9 @@ from .options import CatalogueFolder, Choice, Config, Events, Json, ParticipantI
 if TYPE_CHECKING:
     from ..server.server import Server
     from ..session.engine.ledger import Trial
-    from ..session.runtime.models import Models
-    from ..session.runtime.sitting import Room
+    from ..session.live.runner import Connections
     from ..session.store.session import Session
+    from ..session.training.models import ModelBuilder
 
 Trials = Annotated[int | None, typer.Option(min=1, metavar="N", help="End after this many trials.")]
 
@@ -36,14 +36,14 @@ def live(
 ) -> None:
     """Run a session with a calibrated participant. Everything is recorded."""
     from ..retrieval.words import Vocabulary
-    from ..session.runtime import planning
-    from ..session.runtime.candidates import candidates_of
-    from ..session.runtime.departures import with_departures
-    from ..session.runtime.models import Models
+    from ..session import planning
+    from ..session.candidates import candidates_of
+    from ..session.departures import with_departures
     from ..session.store.days import is_today
     from ..session.store.participant import Participant
+    from ..session.training.models import ModelBuilder
+    from .connections import open_connections
     from .people import open_models, resumed
-    from .room import open_room
 
     if resume and (choice or markers or event or study or realign is not None):
         raise InputError("A resumed session keeps its settings. Give --resume without them, or start a new session.")
@@ -54,8 +54,8 @@ def live(
         if resume:
             session, settings, catalogue = resumed(participant, "live", catalogue_folder, config)
             if used := session.ledger().models:
-                calibration = participant.calibration(used[0].lineage.calibration)
-            models = Models(calibration, catalogue)
+                calibration = participant.calibration(used[0].spec.calibration)
+            models = ModelBuilder(calibration, catalogue)
         else:
             models, settings = open_models(participant, catalogue_folder, config, event, study)
             settings = settings.changed("session", markers=markers or settings.session.markers)
@@ -64,30 +64,35 @@ def live(
         with models:
             catalogue = models.catalogue
             catalogue.check_photos()
-            model = models.get(calibration.lineage(settings, catalogue.identity))
+            model = models.get(calibration.spec(settings, catalogue.identity))
             vocabulary = Vocabulary(catalogue, settings.speech.language)
             planned = settings.study.candidates if settings.study.name else "all"
             candidates = candidates_of(choice or planned, catalogue, vocabulary, model.anchors)
             if choice and settings.study.name:
                 settings = settings.changed("study", candidates=choice if choice in ("all", "anchors") else candidates)
-            with open_room(settings, with_markers=True) as (room, server):
-                stream = room.source.description
+            with open_connections(settings, with_markers=True) as (connections, server):
+                stream = connections.source.description
                 planning.check_same_nature(calibration.manifest.simulated, stream)
                 if session is None:
-                    realign = (room.markers is None and not is_today(model.day)) if realign is None else realign
+                    realign = (connections.markers is None and not is_today(model.day)) if realign is None else realign
                     plan = planning.live_plan(participant, catalogue, settings, candidates, model.anchors, realign)
                     plan = with_departures(plan, settings, study, calibration)
                     session = planning.new_session(participant, plan, catalogue, settings, stream, model=model)
-                run_live(session, models, room, server, trials, as_json)
+                run_live(session, models, connections, server, trials, as_json)
 
 
 def run_live(
-    session: "Session", models: "Models", room: "Room", server: "Server", trials: int | None, as_json: bool
+    session: "Session",
+    models: "ModelBuilder",
+    connections: "Connections",
+    server: "Server",
+    trials: int | None,
+    as_json: bool,
 ) -> None:
-    from ..session.runtime.live_sitting import LiveSitting
-    from ..session.runtime.results import Result
+    from ..session.live.live_runner import LiveRunner
+    from ..session.results import Result
+    from .connections import introduce, sit
     from .printing import print_result, say, say_accuracy
-    from .room import introduce, sit
 
     results: list[Result] = []
 
@@ -96,11 +101,11 @@ def run_live(
         print_result(results[-1], as_json)
         return len(results) != trials
 
-    sitting = LiveSitting(session, models, room, on_trial)
-    room.inbox.later(introduce, session, server, as_json)  # once recording has begun
-    sit(sitting)
-    if sitting.engine.blind:
+    runner = LiveRunner(session, models, connections, on_trial)
+    connections.inbox.later(introduce, session, server, as_json)  # once recording has begun
+    sit(runner)
+    if runner.engine.blind:
         say("Results are withheld, since trials remain. Go on with --resume.")
         return
-    say_accuracy([Result.logged(session.id, trial, session.manifest.simulated) for trial in sitting.ledger.trials])
+    say_accuracy([Result.logged(session.id, trial, session.manifest.simulated) for trial in runner.ledger.trials])
     say(f"Check the session with `dreamwalking replay {session.id} --verify`.")

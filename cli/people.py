@@ -9,11 +9,11 @@ from ..base.errors import InputError
 from ..configs.load import load_settings
 from ..configs.settings import Settings
 from ..retrieval.catalogue import Catalogue
-from ..session.runtime.models import Models, habits_of
-from ..session.runtime.planning import session_to_resume
-from ..session.runtime.recordings import recordings_at
+from ..session.planning import session_to_resume
+from ..session.recordings import recordings_at
 from ..session.store.participant import Participant
 from ..session.store.session import Session
+from ..session.training.models import ModelBuilder, habits_of
 from .options import settings_from
 from .printing import say
 
@@ -26,10 +26,10 @@ def open_models(
     config: Path | None,
     events: list[str] | None,
     study: Path | None = None,
-) -> tuple[Models, Settings]:
+) -> tuple[ModelBuilder, Settings]:
     calibration = participant.calibration()
     settings = settings_from(config, events, habits_of(calibration, load_settings()), study)
-    return Models(calibration, calibration.manifest.catalogue.open(catalogue)), settings
+    return ModelBuilder(calibration, calibration.manifest.catalogue.open(catalogue)), settings
 
 
 def resumed(

@@ -24,8 +24,8 @@ def play(
     from rich.console import Console
     from rich.progress import Progress
 
-    from ..acquisition.player import Player
-    from ..session.runtime.recordings import recordings_at
+    from ..acquisition.live.player import Player
+    from ..session.recordings import recordings_at
 
     settings = settings_from(config)
     as_sent = settings.channels.model_copy(update={"reference": ()})  # the consumer applies the reference

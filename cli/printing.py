@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from ..retrieval.words import name_of
-from ..session.runtime.calibrating import Calibrated, summary
-from ..session.runtime.results import Result, accuracy
+from ..session.results import Result, accuracy
+from ..session.training.calibrating import Calibrated, summary
 
 
 def say(text: str) -> None:

@@ -27,7 +27,7 @@ def rehearse(
 
     from ..configs.load import DEFAULTS, load_study
     from ..retrieval.catalogue import STARTER, Catalogue
-    from ..session.runtime.exporting import export_study
+    from ..session.export import export_study
     from ..session.store.participant import Participant, Profile
     from ..simulator.brain import Brain
     from .printing import say

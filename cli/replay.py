@@ -34,7 +34,7 @@ def replay(
 
     With --config, --candidates or --catalogue, a session is decoded as if it had been run with those.
     """
-    from ..session.runtime.offline import decode_recordings
+    from ..session.offline.decode import decode_recordings
     from ..session.store.participant import Participant
     from ..session.store.session import Session
     from .people import open_models, read_aloud
@@ -67,8 +67,8 @@ def _again(
     from contextlib import nullcontext
 
     from ..retrieval.words import Vocabulary
-    from ..session.runtime import replay as replaying
-    from ..session.runtime.candidates import candidates_of
+    from ..session.candidates import candidates_of
+    from ..session.offline import replay as replaying
     from .printing import print_results, say
 
     manifest = session.manifest
@@ -95,14 +95,14 @@ def _again(
 
 def _show(session: "Session", catalogue_folder: Path | None, config: Path | None, speed: float, as_json: bool) -> None:
     from ..server.server import Server
-    from ..session.runtime.gauges import Gauges
-    from ..session.runtime.inbox import Inbox
-    from ..session.runtime.showing import show_session
+    from ..session.live.diagnostics import Diagnostics
+    from ..session.live.inbox import Inbox
+    from ..session.offline.showing import show_session
+    from .connections import introduce
     from .printing import say
-    from .room import introduce
 
     catalogue, inbox = session.manifest.catalogue.open(catalogue_folder), Inbox()
     with Server(settings_from(config).server, inbox.put) as server:
         introduce(session, server, as_json)
         say("It plays once the scene is open.")
-        show_session(session, catalogue, server, inbox, Gauges(say), speed)
+        show_session(session, catalogue, server, inbox, Diagnostics(say), speed)

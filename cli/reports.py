@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .analysis import Figures, Report, Sources, Task, check_outputs, deliver, empty_material
+from .analysis import Figures, Report, Sources, Task, check_outputs, deliver, empty_data
 from .options import CatalogueFolder, Config, Events, Json
 
 
@@ -30,10 +30,10 @@ def reports(
 ) -> None:
     """Decode what free reports name from the EEG before them."""
     from ..base.errors import InputError
-    from ..evaluation.reports.decode import decode_reports
-    from ..evaluation.reports.page import reports_page
-    from ..evaluation.reports.table import read_table
-    from ..evaluation.research.reading import check_window
+    from ..research.free_reports.decode import decode_reports
+    from ..research.free_reports.page import reports_page
+    from ..research.free_reports.table import read_table
+    from ..research.reading import check_window
     from .progress import showing_progress
 
     check_outputs(report, figures)
@@ -41,7 +41,7 @@ def reports(
     if task and not train:
         raise InputError("--task chooses among the trials of --train. Give that too, or leave --task out.")
     rows, training = read_table(table), train or []
-    material, _ = empty_material([*sources, *training], catalogue_folder, event, config)
+    data, _ = empty_data([*sources, *training], catalogue_folder, event, config)
     with showing_progress() as progress:
-        result = decode_reports(material, rows, sources, training, task, window, min_reports, progress)
+        result = decode_reports(data, rows, sources, training, task, window, min_reports, progress)
     deliver(result, reports_page(result), report, figures, as_json)

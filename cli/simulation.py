@@ -8,18 +8,18 @@ from ..configs.settings import Settings
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import Vocabulary
 from ..server.server import Server
-from ..session.runtime import planning
-from ..session.runtime.calibrating import Calibrated
-from ..session.runtime.calibration_sitting import CalibrationSitting
-from ..session.runtime.candidates import candidates_of
-from ..session.runtime.live_sitting import LiveSitting
-from ..session.runtime.models import Models
-from ..session.runtime.sitting import Room
+from ..session import planning
+from ..session.candidates import candidates_of
+from ..session.live.calibration_runner import CalibrationRunner
+from ..session.live.live_runner import LiveRunner
+from ..session.live.runner import Connections
 from ..session.store.participant import Participant
+from ..session.training.calibrating import Calibrated
+from ..session.training.models import ModelBuilder
 from ..simulator.amplifier import Amplifier
 from ..simulator.brain import Brain
-from ..simulator.person import Person
-from .room import open_room, sit
+from ..simulator.person import SimulatedPerson
+from .connections import open_connections, sit
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ class Simulation:
     def calibrate(self) -> Calibrated:
         plan = planning.calibration_plan(self.participant, self.catalogue, self.settings)
         names = {task.anchor.concept: task.anchor.name for task in plan.agenda if task.anchor}
-        with self.in_the_chair(names, hurried=True) as (room, _):
-            stream = room.source.description
+        with self.in_the_chair(names, hurried=True) as (connections, _):
+            stream = connections.source.description
             session = planning.new_session(self.participant, plan, self.catalogue, self.settings, stream)
-            sitting = CalibrationSitting(session, self.participant, self.catalogue, room)
-            sit(sitting)
-        return sitting.result()
+            runner = CalibrationRunner(session, self.participant, self.catalogue, connections)
+            sit(runner)
+        return runner.result()
 
     def take_part(self) -> None:
         """Calibrate, and run the study's live session."""
@@ -51,22 +51,25 @@ class Simulation:
         candidates = candidates_of(settings.study.candidates, self.catalogue, vocabulary, anchors)
         plan = planning.live_plan(self.participant, self.catalogue, settings, candidates, anchors, realign=False)
         names = self.names(anchors if settings.study.candidates == "all" else candidates)
-        with Models(done.calibration, self.catalogue) as models, self.in_the_chair(names, hurried=True) as (room, _):
-            stream = room.source.description
+        with (
+            ModelBuilder(done.calibration, self.catalogue) as models,
+            self.in_the_chair(names, hurried=True) as (connections, _),
+        ):
+            stream = connections.source.description
             session = planning.new_session(self.participant, plan, self.catalogue, settings, stream, model=done.model)
-            sit(LiveSitting(session, models, room, lambda _: True))
+            sit(LiveRunner(session, models, connections, lambda _: True))
 
     @contextmanager
-    def in_the_chair(self, names: Mapping[str, str], hurried: bool) -> Iterator[tuple[Room, Server]]:
-        """Each sitting gets a new amplifier, because hurrying leaves its clock ahead of a browser's."""
+    def in_the_chair(self, names: Mapping[str, str], hurried: bool) -> Iterator[tuple[Connections, Server]]:
+        """Each session gets a new amplifier, because hurrying leaves its clock ahead of a browser's."""
         with closing(Amplifier(self.brain)) as amplifier:
             wired = self.settings.changed("amplifier", backend="lsl", stream=amplifier.source_id)
-            with open_room(wired) as (room, server):
+            with open_connections(wired) as (connections, server):
                 access = (server.socket_url, server.token("scene"))
-                person = Person(
+                person = SimulatedPerson(
                     amplifier, names, *access, hurried=hurried, certificate=server.certificate, seed=self.seed
                 )
                 person.obliging = self.obliging
                 person.start()
-                yield room, server
+                yield connections, server
             person.join()

@@ -36,9 +36,9 @@ def streams(
 
 
 def _facts(info: "StreamInfo", settings: "Settings") -> dict[str, Any]:
-    from ..acquisition.channels import layout_of
-    from ..acquisition.discovery import is_eeg
-    from ..acquisition.link import describe
+    from ..acquisition.channels.layout import layout_of
+    from ..acquisition.live.discovery import is_eeg
+    from ..acquisition.live.subscription import describe
     from ..base.errors import InputError
 
     facts: dict[str, Any] = {

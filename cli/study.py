@@ -18,7 +18,7 @@ def report_study(study: Settings, report: Path | None, as_json: bool) -> None:
             print(f"  Accepted {_count(person.real)} real clouds and {_count(person.sham)} sham ones.")
             print(*(f"  Flagged. {departure}\n" for departure in person.departures), sep="", end="", flush=True)
     if report:
-        from ..evaluation.report import render, write_files
+        from ..evaluation.report.page import render, write_files
 
         write_files({report: render("study.html", {}, result=result)})
         say(f"Written: {report}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .analysis import Features, Figures, Report, Sources, Window, check_outputs, deliver, empty_material
+from .analysis import Features, Figures, Report, Sources, Window, check_outputs, deliver, empty_data
 from .options import CatalogueFolder, Config, Events, Json
 
 
@@ -31,16 +31,16 @@ def time_course(
 
     Trials are screened, and sources are found, in --window.
     """
-    from ..evaluation.research import time_course as timing
-    from ..evaluation.research.reading import Reading
-    from ..evaluation.research.time_course_page import time_course_page
+    from ..research.reading import FeatureChoice
+    from ..research.time_course import time_course as timing
+    from ..research.time_course.page import time_course_page
     from .progress import showing_progress
 
     check_outputs(report, figures)
-    reading, sliding = Reading(features, window), timing.Sliding(span, width, step)
-    material, _ = empty_material(sources, catalogue_folder, event, config)
-    material.window_for, material.margin_s = reading.window_for, sliding.margin_s
-    material.add_paths(sources)
+    reading, sliding = FeatureChoice(features, window), timing.Sliding(span, width, step)
+    data, _ = empty_data(sources, catalogue_folder, event, config)
+    data.window_for, data.margin_s = reading.window_for, sliding.margin_s
+    data.add_paths(sources)
     with showing_progress() as progress:
-        result = timing.time_course(material, reading, sliding, progress)
+        result = timing.time_course(data, reading, sliding, progress)
     deliver(result, time_course_page(result), report, figures, as_json)

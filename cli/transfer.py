@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from .analysis import Figures, Report, Sources, Window, check_outputs, deliver, empty_material
+from .analysis import Figures, Report, Sources, Window, check_outputs, deliver, empty_data
 from .options import CatalogueFolder, Config, Events, Json
 
 
@@ -20,16 +20,16 @@ def transfer(
     as_json: Json = False,
 ) -> None:
     """Train on viewing and test on imagery, and the other way round."""
-    from ..evaluation.research import transfer as transferring
-    from ..evaluation.research.reading import BASELINE_S, Reading
-    from ..evaluation.research.transfer_page import transfer_page
+    from ..research.reading import BASELINE_S, FeatureChoice
+    from ..research.transfer import transfer as transferring
+    from ..research.transfer.page import transfer_page
     from .progress import showing_progress
 
     check_outputs(report, figures)
-    reading = Reading(features, window)
-    material, catalogue = empty_material(sources, catalogue_folder, event, config)
-    material.window_for, material.margin_s = reading.window_for, -BASELINE_S[0]
-    material.add_paths(sources)
+    reading = FeatureChoice(features, window)
+    data, catalogue = empty_data(sources, catalogue_folder, event, config)
+    data.window_for, data.margin_s = reading.window_for, -BASELINE_S[0]
+    data.add_paths(sources)
     with showing_progress() as progress:
-        result = transferring.transfer(material, catalogue, reading, progress)
+        result = transferring.transfer(data, catalogue, reading, progress)
     deliver(result, transfer_page(result), report, figures, as_json)

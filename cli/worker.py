@@ -23,15 +23,15 @@ def worker(
     """Serve search, photos and truth pictures to a lab, through an SSH tunnel."""
     import socket
 
-    from ..base.worker import Worker
+    from ..base.process import JobProcess
+    from ..remote import service as remote
+    from ..remote.messages import default_token_file
     from ..retrieval.catalogue import STARTER, Catalogue
-    from ..server import remote
-    from ..session.runtime.remote_messages import default_token_file
 
     settings, catalogue = settings_from(config), Catalogue.open(folder or STARTER)
     token_file = token_file or settings.remote.token_file or default_token_file()
     token = remote.token_in(token_file)
-    with remote.listen(port) as listener, Worker() as painter:
+    with remote.listen(port) as listener, JobProcess() as painter:
         catalogue.check_photos()
         catalogue.search(catalogue.cls[0], 1)  # reads the index
         if settings.truth.model:

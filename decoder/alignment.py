@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from .sources import LOADING
+from .fitting.sources import LOADING
 
 STIFFNESS = 3.0  # resistance to mixing channels. A minute cannot pin down a whole matrix, so plain whitening adds noise
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .similarity import unit
+from .fitting.similarity import unit
 
 POWER_FLOOR = 1e-3  # of a filter's usual power, so that a dead epoch still has a logarithm
 OUTLIER_SHARE, OUTLIER_VARIANCE = 0.01, 400
@@ -15,7 +15,7 @@ SHARED_NOISE = 0.05  # drift that imagining again does not average away
 
 
 @dataclass(frozen=True, eq=False)
-class Rhythm:
+class FilterBank:
     """Spatial filters (n_filters, n_channels) for the sum of the bands `start` to `stop`.
 
     Its features are each filter's log power. With a `loading` (n_filters, n_filters) they are the tangent vector of
@@ -40,7 +40,7 @@ class Rhythm:
 
 
 def features_of(
-    rhythms: tuple[Rhythm, ...], covariances: NDArray[np.floating], alignment: NDArray | None = None
+    rhythms: tuple[FilterBank, ...], covariances: NDArray[np.floating], alignment: NDArray | None = None
 ) -> NDArray[np.float64]:
     return np.hstack([rhythm.features(covariances, alignment) for rhythm in rhythms])
 
@@ -109,7 +109,7 @@ class Cosine:
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    rhythms: tuple[Rhythm, ...]
+    rhythms: tuple[FilterBank, ...]
     ridge: Ridge
     reader: Likelihood | Cosine
 
@@ -120,5 +120,5 @@ class Chain:
     @staticmethod
     def from_tree(tree: dict[str, Any]) -> "Chain":
         reader = Likelihood if "readout" in tree["reader"] else Cosine
-        rhythms = tuple(Rhythm(**rhythm) for rhythm in tree["rhythms"])
+        rhythms = tuple(FilterBank(**rhythm) for rhythm in tree["rhythms"])
         return Chain(rhythms, Ridge(**tree["ridge"]), reader(**tree["reader"]))

@@ -3,14 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base.errors import InputError
-from . import archive
-from .similarity import diffusion_coordinates, unit
+from .fitting.similarity import diffusion_coordinates, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,13 +92,6 @@ class Trials:
             tuple(day for part in parts for day in part.days),
             tuple(dead for part in parts for dead in part.dead),
         )
-
-    def save(self, path: Path) -> None:
-        archive.save(path, "trials", self)
-
-    @staticmethod
-    def load(path: Path) -> "Trials":
-        return Trials(**archive.load(path, "trials"))
 
 
 def rows_of(concepts: Iterable[str], rows: dict[str, int]) -> NDArray[np.intp]:

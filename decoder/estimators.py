@@ -12,7 +12,7 @@ from ..base.errors import InputError
 from .chain import features_of
 from .covariance import band_covariances
 from .data import ConceptSpace, Trials
-from .fit import fit
+from .fitting.fit import fit
 from .model import Decoding
 from .settings import DecoderSettings
 

@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base import archive
 from ..base.errors import InputError
-from . import archive
 from .chain import Chain, Cosine
 from .data import rows_of
 from .threads import one_thread

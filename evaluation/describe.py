@@ -5,17 +5,17 @@ from collections import Counter
 import numpy as np
 from scipy.stats import rankdata
 
-from .closed_set import ClosedSet
-from .design import Design
-from .features import bands_in, centred, in_band
-from .results import Layout, Vividness
-from .statistics import p_value, shuffles
-from .trials import Trials
+from .data.design import Design
+from .data.features import bands_in, centred, in_band
+from .data.trials import EvaluationTrials
+from .results import DesignSummary, Vividness
+from .stats.closed_set import ClosedSet
+from .stats.scores import p_value, shuffles
 
 
-def layout_of(trials: Trials, design: Design) -> Layout:
+def layout_of(trials: EvaluationTrials, design: Design) -> DesignSummary:
     concepts = np.array(design.concepts)
-    return Layout(
+    return DesignSummary(
         recordings=len(set(trials.recordings)),
         stretches=len(set(design.stretches)),
         episodes=len(design.first_trials),
@@ -26,7 +26,7 @@ def layout_of(trials: Trials, design: Design) -> Layout:
     )
 
 
-def scalp_patterns(trials: Trials, design: Design) -> dict[str, dict[str, float]]:
+def scalp_patterns(trials: EvaluationTrials, design: Design) -> dict[str, dict[str, float]]:
     """Return adjusted R² of concept on log power, against the average reference where there are channels for one."""
     count, members = len(trials.channels), np.eye(len(design.concepts))[design.labels]
     reference = np.eye(count) - (count > 8) / count
@@ -42,7 +42,7 @@ def scalp_patterns(trials: Trials, design: Design) -> dict[str, dict[str, float]
     return patterns
 
 
-def vividness_of(trials: Trials, design: Design, closed: ClosedSet) -> Vividness | None:
+def vividness_of(trials: EvaluationTrials, design: Design, closed: ClosedSet) -> Vividness | None:
     """Ratings are shuffled within a concept, since an easy concept may also be a vivid one."""
     ratings = trials.vividness[design.rows]
     if not (rated := np.isfinite(ratings)).any():

@@ -7,20 +7,20 @@ import numpy as np
 
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import name_of
-from ..session.runtime.tapes import recorded_parts
+from ..session.tapes import recorded_parts
 from . import verdict as verdicts
-from .closed_set import Classification
-from .controls import run_controls
+from .data.design import FOLDS, Design, design_of, has_enough_trials
+from .data.features import SourceFilters, features_by_fold, for_ridge, sources_by_fold
+from .data.loading import EvaluationData
+from .data.trials import EvaluationTrials
 from .describe import layout_of, scalp_patterns, vividness_of
-from .design import FOLDS, Design, design_of, has_enough_trials
-from .features import Sources, features_by_fold, for_ridge, sources_by_fold
 from .live import live_results, reliability
-from .loading import Material
-from .results import Evaluation, Protocol, TaskResult, Uncontrolled
-from .ridge import HeldOutRidge
-from .trials import Trials
-from .vectors import categories_of, vectors_of, with_vectors
-from .zero_shot import supports_zero_shot, zero_shot
+from .results import Evaluation, SessionProtocol, TaskResult, Uncontrolled
+from .stats.closed_set import Classification
+from .stats.controls import run_controls
+from .stats.ridge import HeldOutRidge
+from .stats.vectors import categories_of, vectors_of, with_vectors
+from .stats.zero_shot import supports_zero_shot, zero_shot
 
 Progress = Callable[[str], None]
 STAGES = ("Separating sources", "Shuffling labels", "Running the controls", "Zero-shot and retrieval")
@@ -33,27 +33,27 @@ SPOKEN = (
 VIEWING = "These are viewing trials. They say nothing about imagery."
 
 
-def evaluate(material: Material, catalogue: Catalogue, progress: Progress = lambda _: None) -> Evaluation:
-    first, *others = (evaluate_task(material.trials(task), catalogue, progress) for task in material.tasks())
-    live = live_results(material.logged) if material.logged else None
+def evaluate(data: EvaluationData, catalogue: Catalogue, progress: Progress = lambda _: None) -> Evaluation:
+    first, *others = (evaluate_task(data.trials(task), catalogue, progress) for task in data.tasks())
+    live = live_results(data.logged) if data.logged else None
     reasons = list(first.reasons)
     if live and (live.spoken or live.repeats or not first.trials):
         reasons.append(SPOKEN)
-    if rejected := material.rejected.total():
-        reasons.append(f"{rejected} trials were rejected. Most often: {material.rejected.most_common(1)[0][0]}")
+    if rejected := data.rejected.total():
+        reasons.append(f"{rejected} trials were rejected. Most often: {data.rejected.most_common(1)[0][0]}")
     return Evaluation(
-        **dict(first.model_copy(update={"reasons": (*reasons, *[SIMULATED] * material.simulated)})),
-        simulated=material.simulated,
-        sources=tuple(material.sources),
-        notes=tuple(dict.fromkeys(material.notes)),
-        rejected=material.rejected,
-        protocol=_protocol(material),
+        **dict(first.model_copy(update={"reasons": (*reasons, *[SIMULATED] * data.simulated)})),
+        simulated=data.simulated,
+        sources=tuple(data.sources),
+        notes=tuple(dict.fromkeys(data.notes)),
+        rejected=data.rejected,
+        protocol=_protocol(data),
         live=live,
         see=others[0] if others else None,
     )
 
 
-def decide(trials: Trials, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
+def decide(trials: EvaluationTrials, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
     """Return the verdict, with the design, the closed-set test and the controls. No concept's vector is read."""
     design = design_of(trials.concepts, trials.recordings, trials.blocks)
     names = {c: catalogue.name(c) if c in catalogue.ids else name_of(c) for c in design.concepts}
@@ -87,14 +87,16 @@ def decide(trials: Trials, catalogue: Catalogue, progress: Progress = lambda _: 
     )
 
 
-def evaluate_task(trials: Trials | None, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
+def evaluate_task(
+    trials: EvaluationTrials | None, catalogue: Catalogue, progress: Progress = lambda _: None
+) -> TaskResult:
     if trials is None:
         reason = verdicts.too_few(())
         missing = {"closed_set": reason, "zero_shot": reason, "retrieval": reason}
         return TaskResult(task="imagine", verdict="too-few-trials", reasons=(reason,), missing=missing)
     result = decide(trials, catalogue, progress)
     progress(STAGES[3])
-    design, sources = design_of(trials.concepts, trials.recordings, trials.blocks), Sources.fit(trials.whole)
+    design, sources = design_of(trials.concepts, trials.recordings, trials.blocks), SourceFilters.fit(trials.whole)
     found = with_vectors(sources.features(trials.whole, design.stretches), design, catalogue)
     if design.ties and has_enough_trials(trials.concepts):
         found["uncontrolled"] = _uncontrolled(trials, design, sources, catalogue)
@@ -104,7 +106,9 @@ def evaluate_task(trials: Trials | None, catalogue: Catalogue, progress: Progres
     return result.model_copy(update=found | {"reasons": reasons, "missing": result.missing | found["missing"]})
 
 
-def _uncontrolled(trials: Trials, design: Design, sources: Sources, catalogue: Catalogue) -> Uncontrolled:
+def _uncontrolled(
+    trials: EvaluationTrials, design: Design, sources: SourceFilters, catalogue: Catalogue
+) -> Uncontrolled:
     rows = design.rows
     folds = np.random.default_rng(0).permutation(rows) % FOLDS
     careless = replace(design, episodes=rows, stretches=np.zeros_like(rows), folds=folds)
@@ -115,17 +119,17 @@ def _uncontrolled(trials: Trials, design: Design, sources: Sources, catalogue: C
     return Uncontrolled(closed_set=closed, zero_shot=zero)
 
 
-def _protocol(material: Material) -> Protocol | None:
+def _protocol(data: EvaluationData) -> SessionProtocol | None:
     """Return how the cued trials were run, if they all come from calibration sessions that agree."""
-    manifests = [session.manifest for session in material.sessions if session.manifest.plan.mode == "calibration"]
+    manifests = [session.manifest for session in data.sessions if session.manifest.plan.mode == "calibration"]
     protocols = [
-        Protocol(
+        SessionProtocol(
             eyes=manifest.settings.session.eyes,
             cue_s=manifest.settings.calibration.cue_s,
             gap_s=manifest.settings.calibration.gap_s,
-            window_s=material.settings.decoder.window_s,
+            window_s=data.settings.decoder.window_s,
         )
         for manifest in manifests
     ]
-    only_sessions = len(material.sources) == sum(len(recorded_parts(session)) for session in material.sessions)
+    only_sessions = len(data.sources) == sum(len(recorded_parts(session)) for session in data.sessions)
     return protocols[0] if only_sessions and protocols and all(each == protocols[0] for each in protocols) else None

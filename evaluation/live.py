@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..session.engine.ledger import Trial
-from .statistics import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
+from .stats.scores import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
 
 BINS = 5
 

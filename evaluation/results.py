@@ -2,16 +2,16 @@
 
 from pydantic import Field
 
-from .closed_set import Categories, ClosedSet
-from .controls import Control
 from .live import Live, Reliability
-from .retrieval import Collapse, Dependence, Retrieval
-from .statistics import Finding
+from .stats.closed_set import Categories, ClosedSet
+from .stats.controls import ControlResult
+from .stats.retrieval import Collapse, Dependence, Retrieval
+from .stats.scores import Finding
+from .stats.zero_shot import ZeroShot
 from .verdict import Verdict
-from .zero_shot import ZeroShot
 
 
-class Layout(Finding):
+class DesignSummary(Finding):
     recordings: int
     stretches: int
     episodes: int
@@ -30,7 +30,7 @@ class Uncontrolled(Finding):
     zero_shot: ZeroShot | None
 
 
-class Example(Finding):
+class RetrievalExample(Finding):
     trial: int
     truth: str
     photos: tuple[int, ...]
@@ -46,7 +46,7 @@ class Searches(Finding):
     collapse: Collapse | None = None
     recovery: float | None = None
     """The share of the concepts whose own vector finds one of their photos."""
-    examples: tuple[Example, ...] = ()
+    examples: tuple[RetrievalExample, ...] = ()
 
 
 class Vividness(Finding):
@@ -64,8 +64,8 @@ class TaskResult(Finding):
     zero_shot: ZeroShot | None = None
     trials: int = 0
     names: dict[str, str] = Field(default_factory=dict)
-    design: Layout | None = None
-    controls: dict[str, Control] = Field(default_factory=dict)
+    design: DesignSummary | None = None
+    controls: dict[str, ControlResult] = Field(default_factory=dict)
     uncontrolled: Uncontrolled | None = None
     categories: Categories | None = None
     retrieval: Searches | None = None
@@ -78,7 +78,7 @@ class TaskResult(Finding):
     """Why a result is null."""
 
 
-class Protocol(Finding):
+class SessionProtocol(Finding):
     """What a session's manifest says of how its trials were run."""
 
     eyes: str
@@ -95,7 +95,7 @@ class Evaluation(TaskResult):
     sources: tuple[str, ...]
     notes: tuple[str, ...]
     rejected: dict[str, int]
-    protocol: Protocol | None
+    protocol: SessionProtocol | None
     live: Live | None
     see: TaskResult | None
     """Viewing trials, where there is imagery too."""

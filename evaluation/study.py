@@ -8,13 +8,13 @@ from scipy import stats
 
 from ..configs.settings import Settings
 from ..retrieval.words import Vocabulary
-from ..session.runtime.departures import departures_of
+from ..session.departures import departures_of
 from ..session.store.studies import Member, members_of
-from .controls import CONTROL_P, TITLES
+from .data.loading import EvaluationData
 from .evaluate import SIMULATED, evaluate
-from .loading import Material
 from .results import Evaluation
-from .statistics import Finding
+from .stats.controls import CONTROL_P, TITLES
+from .stats.scores import Finding
 from .verdict import CAUSES, SIGNAL_P
 
 GroupVerdict = Literal["signal", "no-signal", "confounded", "too-few-people"]
@@ -34,7 +34,7 @@ class Accepted(Finding):
         return self.accepted / self.answered
 
 
-class Person(Finding):
+class PersonResult(Finding):
     participant: str
     vviq: int | None
     departures: tuple[str, ...]
@@ -71,7 +71,7 @@ class StudyResult(Finding):
     """The same for each control. An artefact too weak to show in one person can still add up over a group."""
     real_over_sham: Effect | None
     """The share of real clouds accepted, less that of sham ones."""
-    people: tuple[Person, ...]
+    people: tuple[PersonResult, ...]
 
 
 def evaluate_study(study: Settings, progress: Callable[[str], None] = lambda _: None) -> StudyResult:
@@ -111,7 +111,7 @@ def group_verdict(above: Effect | None, controls: Mapping[str, Effect]) -> tuple
     return "confounded" if vetoes else "signal", vetoes
 
 
-def _control(people: Sequence[Person], name: str) -> Effect | None:
+def _control(people: Sequence[PersonResult], name: str) -> Effect | None:
     controls = (person.evaluation.controls.get(name) for person in people)
     return effect_of([each.score.accuracy - each.score.chance for each in controls if each and each.score])
 
@@ -128,18 +128,18 @@ def effect_of(differences: Sequence[float]) -> Effect | None:
     return Effect(people=len(values), mean=mean, low=mean - reach, high=mean + reach, p=float(test.pvalue))
 
 
-def _person(member: Member, study: Settings) -> Person:
+def _person(member: Member, study: Settings) -> PersonResult:
     """Everyone is analysed with the study's settings, whatever their sessions ran with."""
     catalogue = member.sessions[0].manifest.catalogue.open()
-    material = Material(study, Vocabulary(catalogue))
+    data = EvaluationData(study, Vocabulary(catalogue))
     for session in member.sessions:
-        material.add_session(session)
+        data.add_session(session)
 
     def accepted(sham: bool) -> Accepted | None:
-        words = [trial.word for trial in material.logged if trial.word and trial.sham == sham and trial.first_attempt]
+        words = [trial.word for trial in data.logged if trial.word and trial.sham == sham and trial.first_attempt]
         return Accepted(accepted=sum(word.matches for word in words), answered=len(words)) if words else None
 
-    return Person(
+    return PersonResult(
         participant=member.participant.id,
         vviq=member.participant.profile().vviq,
         departures=tuple(
@@ -149,12 +149,16 @@ def _person(member: Member, study: Settings) -> Person:
         ),
         real=accepted(sham=False),
         sham=accepted(sham=True),
-        evaluation=evaluate(material, catalogue),
+        evaluation=evaluate(data, catalogue),
     )
 
 
 def _reasons(
-    people: Sequence[Person], tested: Sequence[Person], above: Effect | None, shams: Effect | None, catalogues: int
+    people: Sequence[PersonResult],
+    tested: Sequence[PersonResult],
+    above: Effect | None,
+    shams: Effect | None,
+    catalogues: int,
 ) -> list[str]:
     found = sum(person.evaluation.verdict == "signal" for person in tested)
     reasons = [f"On cued trials, held-out accuracy less chance is {above}."] if above else []

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal
 
-from .closed_set import ClosedSet
-from .controls import TITLES, Control
-from .design import FEWEST_A_CONCEPT, FEWEST_TRIALS, Design, has_enough_trials
-from .zero_shot import ZeroShot
+from .data.design import FEWEST_A_CONCEPT, FEWEST_TRIALS, Design, has_enough_trials
+from .stats.closed_set import ClosedSet
+from .stats.controls import TITLES, ControlResult
+from .stats.zero_shot import ZeroShot
 
 Verdict = Literal["signal", "no-signal", "confounded", "too-few-trials"]
 SIGNAL_P = 0.01
@@ -43,7 +43,7 @@ def without_test(concepts: tuple[str, ...], design: Design) -> tuple[Verdict, li
 
 
 def from_test(
-    closed: ClosedSet, controls: Mapping[str, Control], design: Design, names: Mapping[str, str]
+    closed: ClosedSet, controls: Mapping[str, ControlResult], design: Design, names: Mapping[str, str]
 ) -> tuple[Verdict, list[str]]:
     found = closed.p <= SIGNAL_P and closed.accuracy > closed.chance
     score = f"On held-out {design.held_out}, accuracy among {len(closed.concepts)} concepts is {closed}"

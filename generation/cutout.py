@@ -24,7 +24,7 @@ def is_cut_out(picture: Image.Image) -> bool:
 
 
 def cut_out(picture: Image.Image) -> Image.Image:
-    """Return the object alone, with a clear margin. A Worker job: a photo without alpha needs torch."""
+    """Return the object alone, with a clear margin. A job process job: a photo without alpha needs torch."""
     return _cropped(with_alpha(picture))
 
 
@@ -32,7 +32,7 @@ def with_alpha(picture: Image.Image) -> Image.Image:
     """Return the whole picture, clear wherever the object is not."""
     picture = shrunk(picture)
     if not is_cut_out(picture):
-        from .segment import object_alpha
+        from .built_in.segment import object_alpha
 
         picture.putalpha(object_alpha(picture.convert("RGB")) or _oval(picture.size))
     return picture

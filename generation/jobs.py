@@ -1,12 +1,12 @@
-"""The work that `Shapes` sends to its Workers, where it cannot hold the real-time process's GIL."""
+"""The work that `Shapes` sends to its job processes, where it cannot hold the real-time process's GIL."""
 
 from functools import cache
 
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from .built_in.inflate import inflate
 from .cutout import cut_out
-from .inflate import inflate
 from .mesh import Mesh
 from .particles import Particles, scatter
 from .settings import MeshSettings
@@ -18,11 +18,11 @@ def built_in(picture: Image.Image, settings: MeshSettings) -> tuple[Mesh, Partic
     return mesh, scatter(mesh, settings.particles)
 
 
-def adopted(glb: bytes, cutout: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:
-    from .adopt import adopt
+def imported(glb: bytes, cutout: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:
+    from .backends.glb import import_glb
 
     axes = (settings.up_axis, settings.front) if settings.backend == "command" else ("y", "z")
-    mesh = adopt(glb, cutout, *axes)
+    mesh = import_glb(glb, cutout, *axes)
     return mesh, scatter(mesh, settings.particles)
 
 

@@ -11,13 +11,13 @@ from typing import Self
 from PIL import Image
 
 from ..base.errors import InputError
-from ..base.worker import Worker
+from ..base.process import JobProcess
 from . import jobs
-from .backend import slow_backend
+from .backends.choose import slow_backend
+from .built_in.inflate import inflate
 from .cache import Shape, ShapeCache
 from .cutout import cut_out, rough_cut_out, shrunk
-from .inflate import inflate
-from .lane import Lane, Request
+from .mesh_queue import MeshQueue, Request
 from .particles import scatter
 from .settings import BUILT_IN, MeshSettings
 
@@ -34,8 +34,8 @@ class Shapes:
         recipes = {BUILT_IN: BUILT_IN} | ({settings.backend: self._backend.recipe} if self._backend else {})
         self._caches = {name: ShapeCache(cache, name, recipe, settings.particles) for name, recipe in recipes.items()}
         # Each back end has a process and a thread of its own, so that the built-in one never queues behind the other.
-        self._workers = {name: Worker() for name in recipes}
-        self._lanes = {name: Lane(lambda requests, name=name: self._serve(name, requests)) for name in recipes}
+        self._processes = {name: JobProcess() for name in recipes}
+        self._queues = {name: MeshQueue(lambda requests, name=name: self._serve(name, requests)) for name in recipes}
         self._serials = itertools.count()
         self._closed = False
 
@@ -56,7 +56,7 @@ class Shapes:
         `on_shape` gets the best cached shape or else the built-in one, and then the slow back end's if that is still to
         come. `on_problem` gets a sentence with its cure. Newer requests go first.
         """
-        self._lanes[BUILT_IN].add([Request(next(self._serials), key, picture, on_shape, on_problem)])
+        self._queues[BUILT_IN].add([Request(next(self._serials), key, picture, on_shape, on_problem)])
 
     def bake(self, key: str, picture: Callable[[], Image.Image]) -> Shape:
         """Return the final shape, waiting for it to be made and cached if need be. Raises InputError."""
@@ -71,12 +71,12 @@ class Shapes:
         """Start the built-in back end in the background. Given a photo, it loads the model that photos need."""
         sample = Image.radial_gradient("L").convert("RGB") if picture is None else shrunk(picture)
         cutout = rough_cut_out(sample)
-        self._workers[BUILT_IN].submit(jobs.built_in, cutout if picture is None else sample, self._settings)
+        self._processes[BUILT_IN].submit(jobs.built_in, cutout if picture is None else sample, self._settings)
         self.sketch("", cutout)
 
     def close(self) -> None:
         self._closed = True
-        for part in (*self._lanes.values(), *self._workers.values(), *filter(None, [self._backend])):
+        for part in (*self._queues.values(), *self._processes.values(), *filter(None, [self._backend])):
             part.close()
 
     def __enter__(self) -> Self:
@@ -106,17 +106,17 @@ class Shapes:
                 request.on_problem(problem)
         if shape and shape.backend != self._settings.backend:
             small = shrunk(picture)  # it may wait for minutes
-            self._lanes[self._settings.backend].add([replace(request, picture=small) for request in requests])
+            self._queues[self._settings.backend].add([replace(request, picture=small) for request in requests])
 
     def _make(self, backend: str, key: str, picture: Image.Image) -> Shape:
         picture = shrunk(picture)
         try:
             if backend == BUILT_IN or self._backend is None:
-                made = self._workers[BUILT_IN].submit(jobs.built_in, picture, self._settings).result()
+                made = self._processes[BUILT_IN].submit(jobs.built_in, picture, self._settings).result()
             else:
-                cutout = self._workers[BUILT_IN].submit(cut_out, picture).result()
+                cutout = self._processes[BUILT_IN].submit(cut_out, picture).result()
                 glb = self._backend.generate(_png(cutout))
-                made = self._workers[backend].submit(jobs.adopted, glb, cutout, self._settings).result()
+                made = self._processes[backend].submit(jobs.imported, glb, cutout, self._settings).result()
         except BrokenProcessPool:
             raise InputError("The process that makes meshes died. If it recurs, free some memory.") from None
         return self._caches[backend].remember(Shape(key, backend, *made))

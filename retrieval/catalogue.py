@@ -11,7 +11,8 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
-from . import everyday, store
+from . import store
+from .language import everyday
 from .pictures import decode
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""DINOv2 embeddings. These are jobs for a `Worker`: torch is imported only once one of them runs."""
+"""DINOv2 embeddings. These are jobs for a `JobProcess`: torch is imported only once one of them runs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ def mean_patch(output: Any, block: int) -> Any:
 def _forward(model: Any, crops: np.ndarray) -> list[np.ndarray]:
     import torch
 
-    from .clarity import clarity_of
+    from .build.clarity import clarity_of
 
     with torch.inference_mode():
         output = model(pixels_of(crops, model.device).to(model.dtype), output_hidden_states=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.worker import Worker
+from ..base.process import JobProcess
+from .build.sources import LARGEST_FILE
 from .catalogue import Catalogue
 from .encoder import embed_pictures
 from .pictures import UnusablePictureError, decode
-from .sources import LARGEST_FILE
 from .words import Vocabulary
 
 
@@ -27,5 +27,5 @@ def vector_for(query: str, catalogue: Catalogue, vocabulary: Vocabulary) -> np.n
         picture = decode(path.read_bytes())
     except (OSError, UnusablePictureError) as error:
         raise InputError(f"Cannot search with {path}: {error}. Give an ordinary photo, such as a JPEG.") from None
-    with Worker() as worker:
-        return worker.submit(embed_pictures, catalogue.encoder, [picture]).result().cls[0]
+    with JobProcess() as process:
+        return process.submit(embed_pictures, catalogue.encoder, [picture]).result().cls[0]

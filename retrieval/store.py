@@ -1,6 +1,6 @@
 """A catalogue on disk. Photos are numbered concept by concept, so a concept's vectors are one slice of one file.
 
-catalogue.json  the `Manifest`
+catalogue.json  the `CatalogueManifest`
 vectors.npy     float16 (n_photos, width), each photo's unit CLS vector
 cls.npy         float32 (n_concepts, width), each concept's mean CLS vector
 middle.npy      float32 (n_concepts, width), each concept's mean middle-layer vector
@@ -41,7 +41,7 @@ class Concept(BaseModel):
     photos: int
 
 
-class Manifest(BaseModel):
+class CatalogueManifest(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
     format_version: int = FORMAT_VERSION
@@ -60,7 +60,7 @@ class Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class Contents:
-    manifest: Manifest
+    manifest: CatalogueManifest
     vectors: np.ndarray
     cls: np.ndarray
     middle: np.ndarray
@@ -142,7 +142,7 @@ def read(folder: Path) -> Contents:
         if fields["format_version"] > FORMAT_VERSION:
             raise InputError(f"The catalogue {folder} was built by a newer DreamWalking. Upgrade to open it.")
         arrays = {name: _mapped(folder / f"{name}.npy") for name in ("vectors", *ARRAYS)}
-        contents = Contents(Manifest.model_validate(fields), files=FileNames(folder / "files.json"), **arrays)
+        contents = Contents(CatalogueManifest.model_validate(fields), files=FileNames(folder / "files.json"), **arrays)
         _check_shapes(contents)
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, error) from error

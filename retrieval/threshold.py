@@ -5,8 +5,8 @@ from pydantic import BaseModel, ConfigDict
 
 # Most hypotheses are wrong, so a rate of false solids weighs more than the same rate of false dissolves.
 FALSE_SOLID_COST = 20
-# For catalogues with one picture a concept; scripts/bench_threshold.py measures both. A right hypothesis is then the
-# truth itself, so the first lies just above the starter's most alike pair. The second sets its drawings against photos.
+# For catalogues with one picture a concept; the `search.threshold` benchmark measures both. A right hypothesis is then
+# the truth itself, so the first lies just above the starter's most alike pair. The second sets drawings against photos.
 ONE_PICTURE_MEAN = 0.96
 ONE_PICTURE_PICTURE = 0.21
 # Unrelated photos come this close by chance, which a catalogue of a few concepts has too few pairs to show.

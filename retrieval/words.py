@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from ..base.errors import InputError
-from . import everyday, wordnet
 from .catalogue import Catalogue
-from .everyday import spelling
-from .grammar import ENGLISH, GRAMMARS, ITALIAN
-from .sentence import Meaning, named_in
+from .language import everyday, wordnet
+from .language.everyday import spelling
+from .language.grammar import ENGLISH, GRAMMARS, ITALIAN
+from .language.sentence import Meaning, named_in
 
 LONGEST_TEXT = 200
 

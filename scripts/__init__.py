@@ -1,1 +1,1 @@
-"""Benchmarks and asset builders. Run one as `python -m dreamwalking.scripts.<name>` in a checkout."""
+"""Benchmarks and asset builders, which run in a checkout."""

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from ..protocol.binary import Audio, Frame, read_frame
 from ..protocol.client import CLIENT_MESSAGE, Pong, Press, Shown
 from ..protocol.message import VERSION, Role
+from ..protocol.ports import Departed, Received, Stamp
 from ..protocol.server import Refusal, ServerMessage, Welcome
 from ..protocol.status import Clock
-from ..session.runtime.ports import Departed, Received, Stamp
 from .access import may_send
 from .outbox import Outbox, Parcel
 from .scene_clock import Incoming, SceneClock

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 from pylsl import local_clock
 
-from ..acquisition.clock import HeadsetClock
+from ..acquisition.timing.headset_clock import HeadsetClock
 from ..protocol.binary import Audio, Frame
 from ..protocol.client import ClientMessage, Pong, Press, Shown
+from ..protocol.ports import Stamp
 from ..protocol.server import Ping, Refusal
 from ..protocol.status import Clock
-from ..session.runtime.ports import Stamp
 
 PING_INTERVAL_S = 0.1
 SILENT_PINGS = 20

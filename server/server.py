@@ -12,8 +12,8 @@ import uvicorn
 from ..base.errors import InputError
 from ..configs.server_settings import ServerSettings
 from ..protocol.message import MAX_CLIENT_BYTES, Role
+from ..protocol.ports import Outgoing
 from ..protocol.status import Clock
-from ..session.runtime.ports import Outgoing
 from .access import Pairing, Tokens
 from .app import HEADERS, make_app
 from .certificate import certificate_for

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import butter, lfilter, sosfilt, sosfreqz
 
-from ..acquisition.channels import scalp_xy
+from ..acquisition.channels.layout import scalp_xy
 from ..acquisition.file_settings import ChannelSettings
 from ..retrieval.catalogue import Catalogue
 

@@ -22,7 +22,7 @@ PAUSE_S = {"instruction": 1.0, "ready": 1.5, "cloud": 6.0, "verdict": 4.0}
 """How long the person lingers in real time, so that a visitor can watch."""
 
 
-class Person(threading.Thread):
+class SimulatedPerson(threading.Thread):
     """Follows calibration by itself. In a live session it plays when hurried or asked to, and otherwise imagines what
     the visitor chose whenever the visitor's blackout begins."""
 

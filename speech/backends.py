@@ -17,7 +17,7 @@ Step = Callable[[list[int], list[list[int]]], torch.Tensor]
 """`step(parents, tokens)` adds `tokens[i]` to the last call's row `parents[i]`. Returns logits (n_rows, n_tokens)."""
 
 
-class Backend(Protocol):
+class WhisperBackend(Protocol):
     end: int
     """The token that ends a transcript. Text tokens lie below it, and control tokens above."""
 
@@ -32,7 +32,7 @@ class Backend(Protocol):
 
 
 @functools.cache
-def load_backend(backend: str, model: str, language: str) -> Backend:
+def load_backend(backend: str, model: str, language: str) -> WhisperBackend:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     return (Transformers if backend == "transformers" else OpenAI)(model, language, device)
 

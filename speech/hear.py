@@ -1,4 +1,4 @@
-"""Jobs for a Worker: from an utterance to the name of an object, or to "say it again"."""
+"""Jobs for a job process: from an utterance to the name of an object, or to "say it again"."""
 
 import functools
 from collections import defaultdict

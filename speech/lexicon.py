@@ -14,7 +14,7 @@ USUAL_SIZE = 1000
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedTranscript:
     text: str | None
     """What was said, less its carrier phrase, or None if the transcript offers no name."""
 
@@ -33,13 +33,15 @@ class Lexicon:
         self._language = language
         self._fillers = language.carriers | language.refusals | language.asides
         # Spaces cannot be heard, and Whisper puts them anywhere: "tooth brush", "me la".
-        spelt = {"".join(words_of(text)): Reading(text, concept, self.favour) for text, concept in phrases.items()}
+        spelt = {
+            "".join(words_of(text)): ParsedTranscript(text, concept, self.favour) for text, concept in phrases.items()
+        }
         twins = {twin: spelt[name] for twin, name in language.homophones.items() if name in spelt}
         self._readings = {name: reading for name, reading in (twins | spelt).items() if name not in self._fillers}
         self._readings.pop("", None)
         self._sorted = sorted(self._readings)
 
-    def read(self, transcript: str) -> Reading:
+    def read(self, transcript: str) -> ParsedTranscript:
         """Read a whole transcript."""
         words = words_of(transcript)
         # In "no, it was a dog" the denial is of our guess.
@@ -49,7 +51,7 @@ class Lexicon:
         if self._fillers.issuperset(words):
             # "No" is as likely an answer as an object is, "three" less so, and "there" no likelier than any word.
             power = 1 if refuses else 0.5 if self._language.asides.intersection(words) else 0
-            return Reading(None, None, self.favour**power)
+            return ParsedTranscript(None, None, self.favour**power)
         while not (known := self._known(words)) and words[0] in self._language.carriers:
             words = words[1:]
         if known:
@@ -58,8 +60,8 @@ class Lexicon:
         holds_name = any(self._known(words[at : at + count]) for at in range(len(words)) for count in (1, 2, 3))
         weight = self.favour if holds_name else 1.0
         if refuses:
-            return Reading(None, None, weight)
-        return Reading(" ".join(words), "".join(words), weight)
+            return ParsedTranscript(None, None, weight)
+        return ParsedTranscript(" ".join(words), "".join(words), weight)
 
     def promise(self, beginning: str) -> float:
         """Return the weight of a transcript that begins like this, if the word under way ends as an expected one."""
@@ -73,7 +75,7 @@ class Lexicon:
                 return self.favour
         return self.read(beginning).weight
 
-    def _known(self, words: list[str]) -> Reading | None:
+    def _known(self, words: list[str]) -> ParsedTranscript | None:
         name, endings = "".join(words), self._language.plural_endings
         if name in self._fillers:
             return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from .backends import Backend
+from .backends import WhisperBackend
 from .lexicon import Lexicon, words_of
 
 BEAMS = 8
@@ -30,7 +30,7 @@ class Beam:
 
 
 @torch.inference_mode()
-def transcripts(backend: Backend, audio: np.ndarray, lexicon: Lexicon) -> dict[str, float]:
+def transcripts(backend: WhisperBackend, audio: np.ndarray, lexicon: Lexicon) -> dict[str, float]:
     """Return transcripts with Whisper's own probabilities. What is missing from 1 lies with those not explored."""
     step = backend.listen(audio)
     logits = step([0], [backend.opening])

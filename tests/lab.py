@@ -16,11 +16,11 @@ from dreamwalking.protocol.message import VERSION
 from dreamwalking.protocol.server import SERVER_MESSAGE
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
-from dreamwalking.session.runtime.calibrating import Collection
 from dreamwalking.session.store.days import RECORDINGS
 from dreamwalking.session.store.examples import Example, Label
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session
+from dreamwalking.session.training.calibrating import CalibrationData
 from dreamwalking.simulator.amplifier import Amplifier
 from dreamwalking.simulator.brain import Brain
 
@@ -48,7 +48,7 @@ class FaultyBrain(Brain):
 def calibrate(pseudonym="P01", signal_uv=8.0, noise_seed=0, blocks=8):
     """Store a calibration of the simulated person, without a sitting."""
     brain = FaultyBrain(signal_uv, noise_seed)
-    collection = Collection(Settings(), CATALOGUE, brain.channels, simulated=True)
+    collection = CalibrationData(Settings(), CATALOGUE, brain.channels, simulated=True)
     for block in range(blocks):
         for word in WORDS:
             brain.imagine(CONCEPT[word], 4)

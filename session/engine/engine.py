@@ -52,7 +52,7 @@ class Engine:
                 if event.part > 1 and self.agenda and self.agenda[0].anchor:
                     self.agenda.appendleft(Task(kind="break"))
                 self._proceed()
-            case events.Shown(step=self.step) if self.shown is None:
+            case events.Displayed(step=self.step) if self.shown is None:
                 self._on_shown(event.moment)
             case events.Elapsed(step=self.step):
                 self._on_elapsed()

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import AliasChoices, Field, TypeAdapter
 
 from ...decoder.settings import AdaptationSettings, DecoderSettings
 from ...protocol.client import Choose, Control, Exclude, Note, Rate
@@ -24,7 +24,7 @@ class Moment(Record):
     """How many samples that file held when we learnt of it, which tells apart two segments of a clock that reset."""
 
 
-class Lineage(Record):
+class ModelSpec(Record):
     """All that a model is a function of."""
 
     calibration: int
@@ -58,7 +58,7 @@ class Opened(Record):
     version: str
 
 
-class Shown(Record):
+class Displayed(Record):
     type: Literal["shown"] = "shown"
     step: int
     moment: Moment
@@ -169,7 +169,7 @@ class Retracted(Record):
 class ModelChanged(Record):
     type: Literal["model"] = "model"
     identity: str
-    lineage: Lineage
+    spec: ModelSpec = Field(validation_alias=AliasChoices("spec", "lineage"))
     reason: str
 
 
@@ -217,7 +217,7 @@ class Instructed(Record):
 
 
 Input = (
-    (Opened | Shown | Elapsed | Pressed | Marked | Interrupted | Signal | Delayed | Measured | Blocked)
+    (Opened | Displayed | Elapsed | Pressed | Marked | Interrupted | Signal | Delayed | Measured | Blocked)
     | (Spoke | Misheard | Judged | Retracted | ModelChanged | Fitted)
     | (Choose | Control | Exclude | Note | Rate)
 )

@@ -125,7 +125,7 @@ def _seen(anchor: Anchor, block: int, settings: CalibrationSettings, rng: random
 
 
 def _block_order(imagery: int, viewing: int) -> list[int]:
-    """Spread both kinds of block over the whole sitting. Viewing blocks are numbered after the imagery ones.
+    """Spread both kinds of block over the whole session. Viewing blocks are numbered after the imagery ones.
 
     Where two fall due together they take turns to go first, or one kind would be later on average.
     """

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...configs.settings import Settings
 from ...decoder.model import Model
-from ..engine.events import Lineage
+from ..engine.events import ModelSpec
 from .documents import CatalogueReference, Document
 from .examples import Examples
 
@@ -24,7 +24,7 @@ class _Buffer(Document):
 
 
 class Calibration:
-    """The examples, rests and words never change once written, so a lineage names one model for good."""
+    """The examples, rests and words never change once written, so a model spec names one model for good."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -43,14 +43,14 @@ class Calibration:
     def examples(self) -> Examples:
         return Examples.load(self.folder / "examples.npz")
 
-    def files(self, lineage: Lineage) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
-        """Return the files that a lineage's frozen model is fitted from, and those of its replay buffer."""
-        rests = (self.folder / f"rest-{day}.npz" for day in lineage.days)
-        return (self.folder / "examples.npz", *rests), tuple(self.folder / f"word-{name}.npz" for name in lineage.words)
+    def files(self, spec: ModelSpec) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+        """Return the files that a model spec's frozen model is fitted from, and those of its replay buffer."""
+        rests = (self.folder / f"rest-{day}.npz" for day in spec.days)
+        return (self.folder / "examples.npz", *rests), tuple(self.folder / f"word-{name}.npz" for name in spec.words)
 
-    def lineage(self, settings: Settings, catalogue_identity: str) -> Lineage:
+    def spec(self, settings: Settings, catalogue_identity: str) -> ModelSpec:
         """Return what the participant's model is now a function of."""
-        return Lineage(
+        return ModelSpec(
             calibration=self.number,
             catalogue=catalogue_identity,
             decoder=settings.decoder,
@@ -78,20 +78,20 @@ class Calibration:
         seen = {*self.manifest.sources, *(trial.rpartition(" ")[0] for trial in self._entries())}
         return not seen.isdisjoint((str(recording.resolve()), recording.parent.name))
 
-    def kept_model(self, lineage: Lineage) -> Model | None:
-        return Model.load(path) if (path := self._model_path(lineage)).exists() else None
+    def kept_model(self, spec: ModelSpec) -> Model | None:
+        return Model.load(path) if (path := self._model_path(spec)).exists() else None
 
-    def keep_model(self, lineage: Lineage, model: Model) -> None:
+    def keep_model(self, spec: ModelSpec, model: Model) -> None:
         """Keep the latest model, so that the next start needs no fit. Earlier ones stay in their sessions."""
-        model.save(latest := self._model_path(lineage))
+        model.save(latest := self._model_path(spec))
         for path in set(self.folder.glob("model-*.npz")) - {latest}:
             path.unlink()
 
     def _entries(self) -> dict[str, str]:
         return dict(_Buffer.load(self.folder / "words.json").entries)
 
-    def _model_path(self, lineage: Lineage) -> Path:
-        return self.folder / f"model-{_digest(lineage.model_dump_json())}.npz"
+    def _model_path(self, spec: ModelSpec) -> Path:
+        return self.folder / f"model-{_digest(spec.model_dump_json())}.npz"
 
 
 def _digest(text: str) -> str:

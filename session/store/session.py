@@ -21,7 +21,7 @@ from .participant import Participant
 MANIFEST, LOG = "manifest.json", "log.jsonl"
 
 
-class Manifest(Document):
+class SessionManifest(Document):
     version: str
     participant: str
     simulated: bool
@@ -38,11 +38,11 @@ class Manifest(Document):
 class Session:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.manifest = Manifest.load(folder / MANIFEST)
+        self.manifest = SessionManifest.load(folder / MANIFEST)
         self.id = f"{self.manifest.participant}-{self.manifest.day}"
 
     @staticmethod
-    def create(participant: Participant, manifest: Manifest) -> "Session":
+    def create(participant: Participant, manifest: SessionManifest) -> "Session":
         """Make a new folder, named after the participant and the first free second from now."""
         parent = participant.folder / "sessions"
         parent.mkdir(mode=0o700, exist_ok=True)

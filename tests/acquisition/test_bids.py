@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from dreamwalking.acquisition.bids import write_bids
 from dreamwalking.acquisition.events import cue_of, window_of
 from dreamwalking.acquisition.file_settings import ChannelSettings
+from dreamwalking.acquisition.formats.bids import write_bids
 from dreamwalking.acquisition.readers import read_recordings
 from dreamwalking.acquisition.recording import Event, Recording
 from dreamwalking.base.errors import InputError

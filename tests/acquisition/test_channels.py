@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from dreamwalking.acquisition.channels import eye_channels, layout_of, normalise, pick, scalp_xy
+from dreamwalking.acquisition.channels.layout import eye_channels, layout_of, normalise, pick, scalp_xy
+from dreamwalking.acquisition.channels.montage import PRESETS
 from dreamwalking.acquisition.file_settings import ChannelSettings
-from dreamwalking.acquisition.montage import PRESETS
 from dreamwalking.base.errors import InputError
 
 NAMES = ["Fp1", "Cz", "P7", "Oz"]

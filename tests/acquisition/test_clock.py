@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from dreamwalking.acquisition.clock import HeadsetClock
-from dreamwalking.scripts.bench_clock import errors_s
+from dreamwalking.acquisition.timing.headset_clock import HeadsetClock
+from dreamwalking.scripts.benchmarks.clock import errors_s
 
 START = 1_400_000.0
 

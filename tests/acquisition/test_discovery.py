@@ -1,6 +1,6 @@
 import pylsl
 
-from dreamwalking.acquisition.discovery import is_eeg, search
+from dreamwalking.acquisition.live.discovery import is_eeg, search
 
 
 def test_a_stream_is_found_among_many_on_one_machine():

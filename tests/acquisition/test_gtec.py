@@ -10,9 +10,10 @@ import numpy as np
 import pylsl
 import pytest
 
-from dreamwalking.acquisition.gtec_module import find_pygds
+from dreamwalking.acquisition.gtec.module import find_pygds
+from dreamwalking.acquisition.live.connect import open_source
+from dreamwalking.acquisition.live.source import SourceError
 from dreamwalking.acquisition.settings import AmplifierSettings
-from dreamwalking.acquisition.source import SourceError, open_source
 from dreamwalking.base.errors import InputError
 
 

@@ -11,11 +11,12 @@ import numpy as np
 import pylsl
 import pytest
 
-from dreamwalking.acquisition.markers import Marker, MarkerOutlet, open_markers
-from dreamwalking.acquisition.recorder import Recorder
+from dreamwalking.acquisition.live.connect import open_source
+from dreamwalking.acquisition.live.markers import Marker, MarkerOutlet, open_markers
+from dreamwalking.acquisition.live.recorder import Recorder
+from dreamwalking.acquisition.live.source import SourceError
 from dreamwalking.acquisition.settings import AmplifierSettings
-from dreamwalking.acquisition.source import SourceError, open_source
-from dreamwalking.acquisition.xdf_recovery import read_own
+from dreamwalking.acquisition.xdf.recovery import read_own
 from dreamwalking.base.errors import InputError
 
 LABELS = ["C3", "Cz", "C4", "Oz"]
@@ -146,7 +147,7 @@ def test_our_events_can_be_recorded_by_another_program(name):
 
 
 def test_a_killed_recorder_leaves_a_file_that_opens_and_has_lost_under_a_second():
-    bench = [sys.executable, "-m", "dreamwalking.scripts.bench_recorder", "--kills", "2", "--channels", "4"]
+    bench = [sys.executable, "-m", "dreamwalking.scripts.benchmarks.recorder", "--kills", "2", "--channels", "4"]
     report = subprocess.run(bench, capture_output=True, encoding="utf-8", check=True).stdout
     assert report.startswith("2 kills: every file opens")
     assert float(report.split("; ")[1].split()[0]) < 1

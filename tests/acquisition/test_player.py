@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dreamwalking.acquisition.channels import layout_of
+from dreamwalking.acquisition.channels.layout import layout_of
 from dreamwalking.acquisition.file_settings import ChannelSettings
-from dreamwalking.acquisition.markers import open_markers
-from dreamwalking.acquisition.player import Player
+from dreamwalking.acquisition.live.connect import open_source
+from dreamwalking.acquisition.live.markers import open_markers
+from dreamwalking.acquisition.live.player import Player
 from dreamwalking.acquisition.readers import read_recordings
 from dreamwalking.acquisition.recording import Event, Recording
 from dreamwalking.acquisition.settings import AmplifierSettings
-from dreamwalking.acquisition.source import open_source
-from dreamwalking.acquisition.timeline import SampleBuffer
+from dreamwalking.acquisition.timing.timeline import SampleBuffer
 
 WINDOW_S = (0, 4)
 

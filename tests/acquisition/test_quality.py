@@ -2,8 +2,8 @@ import mne
 import numpy as np
 import pytest
 
-from dreamwalking.acquisition.channels import normalise
-from dreamwalking.acquisition.quality import alpha_ratio, channel_quality, screen_epoch
+from dreamwalking.acquisition.channels.layout import normalise
+from dreamwalking.acquisition.channels.quality import alpha_ratio, channel_quality, screen_epoch
 
 NAMES = ("Fp1", "Fp2", "F3", "F4", "C3", "Cz", "C4", "T7", "T8", "P3", "Pz", "P4", "O1", "Oz", "O2", "Fz")
 

@@ -12,10 +12,11 @@ import numpy as np
 import pytest
 import pyxdf
 
-from dreamwalking.acquisition.recorder import Recorder
-from dreamwalking.acquisition.source import Chunk, StreamDescription
-from dreamwalking.acquisition.xdf_recovery import read_own, repair, whole_bytes
-from dreamwalking.acquisition.xdf_writer import XdfWriter
+from dreamwalking.acquisition.description import StreamDescription
+from dreamwalking.acquisition.live.recorder import Recorder
+from dreamwalking.acquisition.live.source import Chunk
+from dreamwalking.acquisition.xdf.recovery import read_own, repair, whole_bytes
+from dreamwalking.acquisition.xdf.writer import XdfWriter
 from dreamwalking.base.errors import InputError
 
 STREAM = StreamDescription(

@@ -4,10 +4,11 @@ import pyxdf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamwalking.acquisition.channels import layout_of
+from dreamwalking.acquisition.channels.layout import layout_of
+from dreamwalking.acquisition.description import StreamDescription
 from dreamwalking.acquisition.file_settings import ChannelSettings
-from dreamwalking.acquisition.source import Chunk, StreamDescription
-from dreamwalking.acquisition.timeline import (
+from dreamwalking.acquisition.live.source import Chunk
+from dreamwalking.acquisition.timing.timeline import (
     ACROSS_BREAK,
     FORGOTTEN,
     OUTSIDE,

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import pyxdf
 
+from dreamwalking.acquisition.description import StreamDescription
 from dreamwalking.acquisition.events import cue_of
 from dreamwalking.acquisition.file_settings import ChannelSettings, EventSettings
+from dreamwalking.acquisition.live.source import Chunk
 from dreamwalking.acquisition.readers import read_recordings
-from dreamwalking.acquisition.source import Chunk, StreamDescription
-from dreamwalking.acquisition.xdf_writer import BOUNDARY, XdfWriter
+from dreamwalking.acquisition.xdf.writer import BOUNDARY, XdfWriter
 from dreamwalking.base.errors import InputError
 
 RATE = 128

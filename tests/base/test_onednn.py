@@ -1,4 +1,4 @@
-from dreamwalking.base.worker import Worker
+from dreamwalking.base.process import JobProcess
 
 COMPARE = """
 import torch
@@ -15,5 +15,5 @@ with torch.inference_mode():
 
 
 def test_packed_layers_give_what_plain_ones_do_for_any_shape_and_stride():
-    with Worker() as worker:
+    with JobProcess() as worker:
         assert worker.submit(exec, COMPARE, {}).exception() is None

@@ -13,5 +13,5 @@ def test_help_loads_nothing_heavy():
 
 
 def test_the_process_that_holds_faiss_never_loads_torch():
-    modules = ("session.runtime.live_sitting", "session.runtime.calibration_sitting", "decoder.fit", "server.server")
+    modules = ("session.live.live_runner", "session.live.calibration_runner", "decoder.fitting.fit", "server.server")
     assert "torch" not in loaded_by("; ".join(f"import dreamwalking.{name}" for name in modules))

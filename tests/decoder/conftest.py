@@ -6,7 +6,7 @@ from scipy.signal import butter, sosfilt
 
 from dreamwalking.decoder.covariance import band_covariances
 from dreamwalking.decoder.data import ConceptSpace, Trials
-from dreamwalking.decoder.fit import fit
+from dreamwalking.decoder.fitting.fit import fit
 from dreamwalking.decoder.settings import DecoderSettings
 
 # Sixty concepts in six kinds. Both the pictures and the EEG follow the kind, and each has quirks of its own.

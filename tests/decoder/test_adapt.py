@@ -3,29 +3,29 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dreamwalking.base.worker import Worker
-from dreamwalking.decoder.adapt import adapt, warm_up
+from dreamwalking.base.process import JobProcess
 from dreamwalking.decoder.chain import Ridge, features_of
 from dreamwalking.decoder.data import Trials
-from dreamwalking.decoder.fit import fit
+from dreamwalking.decoder.fitting.fit import fit
+from dreamwalking.decoder.fitting.relevance import ridge_problem
+from dreamwalking.decoder.learning.adapt import adapt, warm_up
 from dreamwalking.decoder.model import Model
-from dreamwalking.decoder.relevance import ridge_problem
 from dreamwalking.decoder.settings import AdaptationSettings, DecoderSettings
 
 NEW = ("c6", "c7", "c8", "c9", "c10", "c11")
 
 
 @pytest.fixture(scope="module")
-def worker():
-    with Worker() as worker:
-        worker.submit(warm_up).result()
-        yield worker
+def process():
+    with JobProcess() as process:
+        process.submit(warm_up).result()
+        yield process
 
 
 @pytest.fixture
-def learn(worker, person, space):
+def learn(process, person, space):
     def run(buffer, model=person.model, calibration=person.calibration, space=space, **settings):
-        return worker.submit(adapt, model, calibration, buffer, space, AdaptationSettings(**settings)).result()
+        return process.submit(adapt, model, calibration, buffer, space, AdaptationSettings(**settings)).result()
 
     return run
 

@@ -4,21 +4,19 @@ import sys
 import numpy as np
 import pytest
 
+from dreamwalking.base import archive
 from dreamwalking.base.errors import InputError
-from dreamwalking.decoder import archive
-from dreamwalking.decoder.data import Trials
-from dreamwalking.decoder.fit import fit
+from dreamwalking.decoder.fitting.fit import fit
 from dreamwalking.decoder.model import Model
 from dreamwalking.decoder.settings import DecoderSettings
 
 
 @pytest.mark.parametrize("recipe", ["default", "plain"])
-def test_saved_trials_refit_to_the_saved_model(person, space, tmp_path, recipe):
+def test_the_same_trials_refit_to_the_saved_model(person, space, tmp_path, recipe):
     settings = DecoderSettings(recipe=recipe)
     model = fit(person.calibration, space, settings)
     model.save(tmp_path / "model")
-    person.calibration.save(tmp_path / "trials")
-    loaded, refitted = Model.load(tmp_path / "model"), fit(Trials.load(tmp_path / "trials"), space, settings)
+    loaded, refitted = Model.load(tmp_path / "model"), fit(person.calibration, space, settings)
     assert loaded.identity == model.identity == refitted.identity
     assert (model.identity == person.model.identity) == (recipe == "default")
     np.testing.assert_allclose(person.results(loaded, person.test), person.results(model, person.test))
@@ -53,14 +51,14 @@ def test_newer_torn_and_foreign_files_are_refused(person, tmp_path, monkeypatch)
         person.model.save(path)
     with pytest.raises(InputError, match="newer"):
         Model.load(path)
-    person.calibration.save(path)
+    archive.save(path, "trials", person.calibration)
     with pytest.raises(InputError, match="it holds trials"):
         Model.load(path)
     whole = path.read_bytes()
     for length in (0, 3, len(whole) // 2):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match="cannot be read"):
-            Trials.load(path)
+            Model.load(path)
     with path.open("wb") as file:
         np.savez(file, header=np.array([{"pickled": True}]))
     with pytest.raises(InputError, match="cannot be read"):

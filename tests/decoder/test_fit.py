@@ -6,10 +6,9 @@ import pytest
 from dreamwalking.base.errors import InputError
 from dreamwalking.decoder.anchors import choose_anchors
 from dreamwalking.decoder.data import ConceptSpace, Trials
-from dreamwalking.decoder.fit import fit
-from dreamwalking.decoder.held_out import block_folds, decode_held_out
-from dreamwalking.decoder.patterns import scalp_patterns
-from dreamwalking.decoder.recipes import recipe_for
+from dreamwalking.decoder.fitting.fit import fit
+from dreamwalking.decoder.fitting.held_out import block_folds, decode_held_out
+from dreamwalking.decoder.fitting.recipes import recipe_for
 from dreamwalking.decoder.settings import DecoderSettings
 
 SETTINGS, PLAIN = DecoderSettings(), DecoderSettings(recipe="plain")
@@ -84,13 +83,6 @@ def test_the_persons_own_bands_are_found(new_person, bands_hz):
     found = [(SETTINGS.band_edges_hz[r.start], SETTINGS.band_edges_hz[r.stop]) for r in person.model.chain.rhythms]
     assert all(any(start < sum(band) / 2 < stop for start, stop in found) for band in bands_hz)
     assert person.accuracy(person.model, person.trials()) > 0.65
-
-
-def test_scalp_patterns_show_the_band_and_place_of_the_source(new_person):
-    person = new_person(sources=1, strength=2)
-    maps = scalp_patterns(person.trials(), SETTINGS)
-    assert maps["alpha"].sum() > 10 * maps["gamma"].sum()
-    assert np.corrcoef(maps["alpha"], (person.patterns[:, 0] - person.patterns.mean()) ** 2)[0, 1] > 0.95
 
 
 SPOILT = {

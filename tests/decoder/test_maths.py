@@ -12,13 +12,13 @@ from sklearn.gaussian_process.kernels import DotProduct
 from sklearn.linear_model import Ridge as PeerRidge
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.decoder import likelihood
-from dreamwalking.decoder.chain import Likelihood, Rhythm, Ridge
+from dreamwalking.decoder.chain import FilterBank, Likelihood, Ridge
 from dreamwalking.decoder.covariance import band_covariances
-from dreamwalking.decoder.relevance import relevance, ridge_problem
+from dreamwalking.decoder.fitting import likelihood
+from dreamwalking.decoder.fitting.relevance import relevance, ridge_problem
+from dreamwalking.decoder.fitting.similarity import diffusion_coordinates, unit
+from dreamwalking.decoder.fitting.sources import separate
 from dreamwalking.decoder.settings import DecoderSettings
-from dreamwalking.decoder.similarity import diffusion_coordinates, unit
-from dreamwalking.decoder.sources import separate
 
 SETTINGS = DecoderSettings()
 
@@ -69,7 +69,7 @@ def mixed_covariances(rng, count=40, size=6):
 
 def test_tangent_features_are_pyriemanns():
     covariances = mixed_covariances(np.random.default_rng(0))
-    ours = Rhythm(0, 1, np.eye(6), 0.1 * np.eye(6)).features(covariances[:, None])
+    ours = FilterBank(0, 1, np.eye(6), 0.1 * np.eye(6)).features(covariances[:, None])
     np.testing.assert_allclose(ours, tangent_space(covariances + 0.1 * np.eye(6), np.eye(6)), atol=1e-9)
 
 

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from dreamwalking.acquisition.recording import Recording
 from dreamwalking.configs.settings import Settings
-from dreamwalking.evaluation.cuts import Marker
-from dreamwalking.evaluation.loading import Material
+from dreamwalking.evaluation.data.cuts import TrialMarker
+from dreamwalking.evaluation.data.loading import EvaluationData
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
 
@@ -58,13 +58,13 @@ class Studio:
             slopes, levels = np.linspace(-1, 1, len(CHANNELS))[:, None], rng.standard_normal((len(CHANNELS), 1))
             yield (samples * np.exp(drift * (slopes * np.linspace(-1, 1, times) + levels))).astype(np.float32), cues
 
-    def material(self, runs, channels=CHANNELS, damage=lambda samples: None, **signal):
-        material = Material(Settings(), self.vocabulary)
+    def data(self, runs, channels=CHANNELS, damage=lambda samples: None, **signal):
+        data = EvaluationData(Settings(), self.vocabulary)
         for number, (samples, cues) in enumerate(self.record(runs, **signal)):
             damage(samples)
-            markers = [Marker("imagine", material.concept_of(word), sample, (0, 4)) for sample, word in cues]
-            material.add(Recording(Path(f"run-{number}"), channels, RATE_HZ, samples), markers)
-        return material
+            markers = [TrialMarker("imagine", data.concept_of(word), sample, (0, 4)) for sample, word in cues]
+            data.add(Recording(Path(f"run-{number}"), channels, RATE_HZ, samples), markers)
+        return data
 
     def files(self, folder, runs, task="imagine", **signal):
         paths = [folder / f"{task}-{number}_raw.fif" for number in range(len(runs))]

@@ -12,8 +12,8 @@ from scipy.io import savemat
 from typer.testing import CliRunner
 
 from dreamwalking.acquisition.description import StreamDescription
-from dreamwalking.acquisition.source import Chunk
-from dreamwalking.acquisition.xdf_writer import XdfWriter
+from dreamwalking.acquisition.live.source import Chunk
+from dreamwalking.acquisition.xdf.writer import XdfWriter
 from dreamwalking.base.errors import InputError
 from dreamwalking.cli.app import app
 from dreamwalking.configs.settings import Settings
@@ -21,7 +21,7 @@ from dreamwalking.protocol.client import Rate
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.plan import Plan
 from dreamwalking.session.store.documents import CatalogueReference
-from dreamwalking.session.store.session import Manifest, Session
+from dreamwalking.session.store.session import Session, SessionManifest
 
 EXAMPLES = Path(__file__).parents[2] / "configs/examples"
 CHANNELS, RATE_HZ = ("Fp1", "Fp2", "C3", "C4", "O1", "O2"), 128
@@ -102,7 +102,7 @@ def write_session(studio, folder, words, describe, mode, **signal):
     folder.mkdir()
     catalogue, plan = CatalogueReference.of(studio.catalogue), Plan(mode=mode, agenda=())
     facts = {"version": "0", "participant": "P01", "simulated": True, "channels": CHANNELS, "model": None}
-    Manifest(**facts, catalogue=catalogue, settings=Settings(), plan=plan).save(folder / "manifest.json")
+    SessionManifest(**facts, catalogue=catalogue, settings=Settings(), plan=plan).save(folder / "manifest.json")
     session = Session(folder)
     writer = XdfWriter(
         session.eeg_path(1), StreamDescription("EEG", "amp", "lab", RATE_HZ, CHANNELS, ("EEG",) * 6, ("uV",) * 6)

@@ -8,16 +8,16 @@ from scipy.stats import binomtest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from dreamwalking.decoder.similarity import unit
-from dreamwalking.evaluation.classifier import held_out_logits
-from dreamwalking.evaluation.closed_set import Classification, category_alone
-from dreamwalking.evaluation.design import design_of
-from dreamwalking.evaluation.features import centred
+from dreamwalking.decoder.fitting.similarity import unit
+from dreamwalking.evaluation.data.design import design_of
+from dreamwalking.evaluation.data.features import centred
 from dreamwalking.evaluation.live import reliability
-from dreamwalking.evaluation.retrieval import Search, effective_rank, kept_share
-from dreamwalking.evaluation.ridge import HeldOutRidge
-from dreamwalking.evaluation.statistics import p_value, shuffles, wilson
-from dreamwalking.evaluation.zero_shot import leave_pair_out, zero_shot
+from dreamwalking.evaluation.stats.classifier import held_out_logits
+from dreamwalking.evaluation.stats.closed_set import Classification, category_alone
+from dreamwalking.evaluation.stats.retrieval import CatalogueSearch, effective_rank, kept_share
+from dreamwalking.evaluation.stats.ridge import HeldOutRidge
+from dreamwalking.evaluation.stats.scores import p_value, shuffles, wilson
+from dreamwalking.evaluation.stats.zero_shot import leave_pair_out, zero_shot
 
 
 def design_for(runs):
@@ -63,7 +63,7 @@ def test_zero_shot_needs_the_geometry_and_not_just_concepts_that_differ(geometry
     vectors = unit(rng.standard_normal((60, 4)))
     means = (vectors[:12] if geometry_matters else vectors[12:24]) @ rng.standard_normal((4, 30))
     ridge = HeldOutRidge(means[design.labels] + 0.5 * rng.standard_normal((120, 30)))
-    search = Search(ridge, design, vectors, np.arange(12))
+    search = CatalogueSearch(ridge, design, vectors, np.arange(12))
     assert (zero_shot(ridge, design, vectors[:12], 200).p <= 0.01) == geometry_matters
     assert (search.unseen().median.p <= 0.01) == geometry_matters
 
@@ -72,7 +72,7 @@ def test_a_decoder_of_category_alone_depends_on_the_eeg_between_categories_but_n
     rng, design, categories = np.random.default_rng(0), interleaved(6, repeats=4), np.arange(6) // 2
     features = 3 * np.eye(3, 12)[categories[design.labels]] + rng.standard_normal((120, 12))
     vectors = unit(3 * np.eye(3, 40)[categories] + 0.3 * rng.standard_normal((6, 40)))
-    search = Search(HeldOutRidge(features), design, vectors, np.arange(6))
+    search = CatalogueSearch(HeldOutRidge(features), design, vectors, np.arange(6))
     between, within = search.dependence(), search.dependence(categories)
     assert between.p <= 0.001 < 0.05 < within.p
     assert between.normalised > 0.8 > 0.1 > within.normalised

@@ -10,7 +10,7 @@ PAIR, FOUR = ["dog", "cup"], ["dog", "cat", "cup", "guitar"]
 
 @pytest.fixture
 def judge(studio):
-    return lambda runs, **signal: decide(studio.material(runs, **signal).trials("imagine"), studio.catalogue)
+    return lambda runs, **signal: decide(studio.data(runs, **signal).trials("imagine"), studio.catalogue)
 
 
 def vetoes(result):
@@ -54,8 +54,8 @@ def test_a_control_that_explains_the_score_vetoes_it(studio, judge, control, cau
 
 def test_a_control_under_half_of_the_score_only_warns(studio):
     runs = studio.shuffled([*FOUR, "apple", "chair"], runs=5)
-    trials = studio.material(runs, gain=1.0).trials("imagine")
-    trials.eyes[:] = studio.material(runs, gain=0.15, at=("Fp1",), seed=1).trials("imagine").eyes
+    trials = studio.data(runs, gain=1.0).trials("imagine")
+    trials.eyes[:] = studio.data(runs, gain=0.15, at=("Fp1",), seed=1).trials("imagine").eyes
     result = decide(trials, studio.catalogue)
     assert (result.verdict, result.controls["eyes"].outcome) == ("signal", "warns")
     assert any(reason.startswith("Warning: the eye channels") for reason in result.reasons)
@@ -120,7 +120,7 @@ def test_a_dead_channel_is_left_out_and_a_nan_costs_one_trial(studio):
         samples[2] = np.nan
         samples[3, 300] = np.nan
 
-    material = studio.material(studio.shuffled(PAIR), gain=0.5, damage=damage)
-    result = decide(material.trials("imagine"), studio.catalogue)
-    assert (result.verdict, result.trials, material.rejected.total()) == ("signal", 69, 3)
-    assert "C3" in material.notes[0]
+    data = studio.data(studio.shuffled(PAIR), gain=0.5, damage=damage)
+    result = decide(data.trials("imagine"), studio.catalogue)
+    assert (result.verdict, result.trials, data.rejected.total()) == ("signal", 69, 3)
+    assert "C3" in data.notes[0]

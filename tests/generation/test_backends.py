@@ -9,7 +9,7 @@ import pytest
 from pydantic import ValidationError
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.generation.backend import slow_backend
+from dreamwalking.generation.backends.choose import slow_backend
 from dreamwalking.generation.settings import MeshSettings
 
 
@@ -63,7 +63,7 @@ def test_a_trickling_answer_meets_the_deadline(hunyuan, png):
 
 
 def test_an_answer_past_the_limit_is_refused(hunyuan, png, monkeypatch):
-    monkeypatch.setattr("dreamwalking.generation.hunyuan.MAX_GLB_BYTES", 1000)
+    monkeypatch.setattr("dreamwalking.generation.backends.hunyuan.MAX_GLB_BYTES", 1000)
     with pytest.raises(InputError, match="sent over"):
         client(hunyuan.url).generate(png)
 

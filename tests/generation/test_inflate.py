@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFilter
 
 from dreamwalking.base.errors import InputError
+from dreamwalking.generation.built_in.inflate import inflate
 from dreamwalking.generation.cutout import cut_out, is_cut_out, rough_cut_out
-from dreamwalking.generation.inflate import inflate
 from dreamwalking.generation.particles import scatter, share
 
 

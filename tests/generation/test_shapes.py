@@ -6,12 +6,12 @@ import psutil
 import pytest
 from PIL import Image
 
-from dreamwalking.base.worker import Worker
+from dreamwalking.base.process import JobProcess
 from dreamwalking.generation import cache as cache_module
+from dreamwalking.generation.built_in.inflate import inflate
 from dreamwalking.generation.cache import Shape, ShapeCache
 from dreamwalking.generation.cutout import cut_out, is_cut_out, with_alpha
-from dreamwalking.generation.inflate import inflate
-from dreamwalking.generation.lane import MAX_WAITING, Lane, Request
+from dreamwalking.generation.mesh_queue import MAX_WAITING, MeshQueue, Request
 from dreamwalking.generation.particles import scatter
 from dreamwalking.generation.settings import MeshSettings
 from dreamwalking.generation.shapes import Shapes
@@ -77,10 +77,10 @@ def test_a_bad_picture_a_dead_worker_and_an_unwritable_cache_are_each_survived(b
     with Shapes(MeshSettings(), tmp_path / "file") as shapes:
         answers.ask(shapes, "clear", Image.new("RGBA", (9, 9)))
         assert "wholly transparent" in answers.next()
-        (worker,) = (
+        (process,) = (
             child for child in set(psutil.Process().children()) - before if "spawn_main" in str(child.cmdline())
         )
-        worker.kill()
+        process.kill()
         answers.ask(shapes, "ball", ball)
         if "died" in (answer := answers.next()):  # unless the death was noticed before the job was sent
             answers.ask(shapes, "ball", ball)
@@ -99,18 +99,18 @@ def test_the_newest_request_goes_first_repeats_are_joined_and_the_queue_is_bound
         if requests[0].serial == 0:
             raise RuntimeError("a callback's bug")
 
-    lane = Lane(serve)
-    lane.add([Request(0, "0", None, None, None)])
+    queue = MeshQueue(serve)
+    queue.add([Request(0, "0", None, None, None)])
     assert served.next() == [0]
-    lane.add([Request(serial, str(serial), None, None, None) for serial in range(100, 0, -1)])
-    lane.add([Request(101, "90", None, None, None)])
+    queue.add([Request(serial, str(serial), None, None, None) for serial in range(100, 0, -1)])
+    queue.add([Request(101, "90", None, None, None)])
     release.set()
     assert served.next() == [90, 101]
     rest = [[serial] for serial in range(100, 101 - MAX_WAITING, -1) if serial != 90]
     assert [served.next() for _ in rest] == rest
-    lane.add([Request(-1, "last", None, None, None)])
+    queue.add([Request(-1, "last", None, None, None)])
     assert served.next() == [-1]
-    lane.close()
+    queue.close()
 
 
 def test_a_damaged_cache_entry_is_never_served(shape, tmp_path):
@@ -138,7 +138,7 @@ def test_the_object_is_found_in_a_photo_with_no_alpha():
     starter = Catalogue.open(STARTER)
     random = np.random.default_rng(0)
     overlaps = []
-    with Worker() as worker:
+    with JobProcess() as process:
         for word in ["dog", "guitar", "penguin", "apple"]:
             concept = next(concept for concept in starter.ids if starter.name(concept) == word)
             layer = Image.new("RGBA", (256, 192))
@@ -146,11 +146,11 @@ def test_the_object_is_found_in_a_photo_with_no_alpha():
             mottled = random.integers((40, 80, 30), (130, 170, 110), (24, 32, 3), np.uint8)
             photo = Image.fromarray(mottled).resize(layer.size)
             photo.paste(layer, mask=layer)
-            found = np.asarray(worker.submit(with_alpha, photo).result())[..., 3] > 127
+            found = np.asarray(process.submit(with_alpha, photo).result())[..., 3] > 127
             real = np.asarray(layer)[..., 3] > 127
             overlaps.append((found & real).sum() / (found | real).sum())
         for size in [(1, 1), (900, 3)]:
-            assert len(inflate(worker.submit(cut_out, Image.new("RGB", size, "grey")).result(), 200).faces)
+            assert len(inflate(process.submit(cut_out, Image.new("RGB", size, "grey")).result(), 200).faces)
     assert min(overlaps) > 0.7 and np.mean(overlaps) > 0.85
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic import ValidationError
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.base.worker import Worker
+from dreamwalking.base.process import JobProcess
 from dreamwalking.generation.truth import is_blank, paint, warm_up
 from dreamwalking.generation.truth_settings import TruthSettings
 
@@ -52,25 +52,27 @@ def save_pipeline(folder, fault):
 
 
 @pytest.fixture(scope="module")
-def worker():
-    with pytest.MonkeyPatch.context() as patch, Worker() as worker:
-        patch.syspath_prepend(Path(__file__).parents[__name__.count(".")])  # so that the worker can import this file
-        yield worker
+def process():
+    with pytest.MonkeyPatch.context() as patch, JobProcess() as process:
+        patch.syspath_prepend(
+            Path(__file__).parents[__name__.count(".")]
+        )  # so that the job process can import this file
+        yield process
 
 
 @pytest.fixture
-def model(worker, tmp_path):
+def model(process, tmp_path):
     def make(fault=None):
-        worker.submit(save_pipeline, tmp_path / "model", fault).result()
+        process.submit(save_pipeline, tmp_path / "model", fault).result()
         return TruthSettings(model=str(tmp_path / "model"), size=32, steps=2)
 
     return make
 
 
-def test_the_picture_depends_on_the_word_and_the_seed_alone(worker, model):
+def test_the_picture_depends_on_the_word_and_the_seed_alone(process, model):
     settings = model()
     jobs = [(settings, "dog"), (settings, "{cat}"), (settings.model_copy(update={"seed": 1}), "dog"), (settings, "dog")]
-    dog, cat, other_dog, again = (worker.submit(paint, *job).result() for job in jobs)
+    dog, cat, other_dog, again = (process.submit(paint, *job).result() for job in jobs)
     assert (dog.mode, dog.size) == ("RGB", (32, 32))
     assert dog == again
     assert dog != cat
@@ -78,8 +80,8 @@ def test_the_picture_depends_on_the_word_and_the_seed_alone(worker, model):
 
 
 @pytest.mark.parametrize("fault", ["filtered", "overflow"])
-def test_a_filtered_or_overflowed_picture_is_never_returned(worker, model, fault):
-    assert worker.submit(paint, model(fault), "dog").result() is None
+def test_a_filtered_or_overflowed_picture_is_never_returned(process, model, fault):
+    assert process.submit(paint, model(fault), "dog").result() is None
 
 
 @pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (20, 120, 240)])
@@ -90,9 +92,9 @@ def test_a_grainy_plain_colour_is_blank_and_a_small_object_on_it_is_not(colour):
     assert not is_blank(Image.fromarray(pixels))
 
 
-def test_a_folder_without_a_model_is_refused_with_the_cure(worker, tmp_path):
+def test_a_folder_without_a_model_is_refused_with_the_cure(process, tmp_path):
     with pytest.raises(InputError, match=r"set truth\.model to a folder"):
-        worker.submit(warm_up, TruthSettings(model=str(tmp_path))).result()
+        process.submit(warm_up, TruthSettings(model=str(tmp_path))).result()
 
 
 def test_without_diffusers_the_message_names_the_extra(monkeypatch):

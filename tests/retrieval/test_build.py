@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.retrieval.build import build
+from dreamwalking.retrieval.build.build import build
 from dreamwalking.retrieval.catalogue import Catalogue
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
 from dreamwalking.retrieval.words import Vocabulary, concept_for_folder
@@ -155,7 +155,7 @@ def test_photos_without_subfolders_are_refused_with_the_layout(shared, tmp_path)
 
 def test_the_process_that_builds_and_searches_never_loads_torch():
     code = (
-        "import sys, dreamwalking.retrieval.build, dreamwalking.retrieval.catalogue as c;"
+        "import sys, dreamwalking.retrieval.build.build, dreamwalking.retrieval.catalogue as c;"
         "s = c.Catalogue.open(c.STARTER); s.search(s.cls[0], 1); print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split() == ["False"]

@@ -12,14 +12,14 @@ import pytest
 from PIL import Image
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.base.worker import Worker
-from dreamwalking.retrieval import merge, plan, pool
-from dreamwalking.retrieval.build import build
+from dreamwalking.base.process import JobProcess
+from dreamwalking.retrieval.build import merge, plan, pool
+from dreamwalking.retrieval.build.build import build
+from dreamwalking.retrieval.build.shard import embed_shard
+from dreamwalking.retrieval.build.staging import staging_folder
+from dreamwalking.retrieval.build.subjects import Selection, concepts_named, is_sensitive
 from dreamwalking.retrieval.catalogue import Catalogue
-from dreamwalking.retrieval.draft import drafting
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
-from dreamwalking.retrieval.shard import embed_shard
-from dreamwalking.retrieval.subjects import Selection, concepts_named, is_sensitive
 
 DOG, ROBIN, APPLE, BRIDEGROOM = "n02084071", "n01558993", "n07739125", "n10148035"
 CONCEPTS = (ROBIN, DOG, APPLE)
@@ -77,7 +77,7 @@ def assert_same(ours, theirs):
         np.testing.assert_allclose(getattr(ours.contents, name), getattr(theirs.contents, name), atol=1e-3)
 
 
-class Watched(Worker):
+class Watched(JobProcess):
     """Keeps each shard's job."""
 
     def submit(self, job, *arguments):
@@ -94,10 +94,10 @@ class Watched(Worker):
 def tiny(tmp_path_factory):
     """One process for all these tests, since torch is slow to import, and the model that it saved."""
     folder = str(tmp_path_factory.mktemp("dinov2"))
-    with Watched() as worker:
-        worker.shards = []
-        worker.submit(exec, f"{TINY.rstrip()}({folder!r})", {}).result()
-        yield worker, EncoderSpec(model=folder)
+    with Watched() as process:
+        process.shards = []
+        process.submit(exec, f"{TINY.rstrip()}({folder!r})", {}).result()
+        yield process, EncoderSpec(model=folder)
 
 
 @pytest.fixture
@@ -211,7 +211,7 @@ def test_an_interrupted_build_redoes_only_unfinished_and_changed_shards(built, t
 
 
 def test_two_builds_cannot_share_a_folder(built, tmp_path):
-    with drafting(tmp_path / "out") as (folder, _):
+    with staging_folder(tmp_path / "out") as (folder, _):
         with pytest.raises(InputError, match="Another command"):
             built(photos_of())
         assert folder.is_dir()
@@ -227,7 +227,7 @@ def test_dask_with_a_worker_killed_midway_equals_the_build_in_one_process(built,
             workers[0].wait()
 
     monkeypatch.setattr(plan, "SHARD", 2)
-    monkeypatch.setattr(pool, "MOST_PENDING", 6)  # so that the workers cannot finish before the kill
+    monkeypatch.setattr(pool, "MOST_PENDING", 6)  # so that the job processes cannot finish before the kill
     photos, left = written(tmp_path / "photos", photos_of(numbers=range(12))), []
     here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     with LocalCluster(n_workers=0, **here) as cluster:
@@ -239,9 +239,9 @@ def test_dask_with_a_worker_killed_midway_equals_the_build_in_one_process(built,
             with pool.dask_pool(cluster.scheduler_address) as dask:
                 shared = built(photos, pool=dask, on_progress=kill_one)
         finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
+            for process in workers:
+                process.kill()
+                process.wait()
     assert left == [34]
     assert_same(shared, built(photos, "alone"))
 

@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.retrieval import finish, index, store
+from dreamwalking.retrieval import index, store
+from dreamwalking.retrieval.build import finish
 from dreamwalking.retrieval.catalogue import Catalogue
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
 from dreamwalking.retrieval.threshold import unit

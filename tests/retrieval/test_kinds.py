@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dreamwalking.retrieval.kinds import Kinds, category_of
+from dreamwalking.retrieval.language.kinds import Kinds, category_of
 from dreamwalking.retrieval.words import Vocabulary
 
 

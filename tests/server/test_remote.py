@@ -15,11 +15,11 @@ import pytest
 
 from dreamwalking.base.errors import InputError
 from dreamwalking.configs.remote_settings import RemoteSettings
+from dreamwalking.remote import client as linking
+from dreamwalking.retrieval.build.pack import pack
+from dreamwalking.retrieval.build.subjects import Selection
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
-from dreamwalking.retrieval.pack import pack
-from dreamwalking.retrieval.subjects import Selection
-from dreamwalking.session.runtime import link as linking
-from dreamwalking.session.runtime.linked_catalogue import LinkedCatalogue
+from dreamwalking.session.live.linked_catalogue import LinkedCatalogue
 from dreamwalking.tests.lab import CONCEPT, calibrate
 
 DOG = CONCEPT["dog"]
@@ -82,7 +82,7 @@ def connect(cluster, tunnel, tmp_path, monkeypatch):
 
         reports = SimpleQueue()
         settings = RemoteSettings(**{"port": tunnel.port, "token_file": cluster[1], "patience_s": 5} | changes)
-        links.append(linking.Link(settings, local, reports.put))
+        links.append(linking.WorkerClient(settings, local, reports.put))
         return LinkedCatalogue(local, tmp_path / "pictures", links[-1]), reported
 
     links = []

@@ -4,7 +4,7 @@ import pytest
 from pylsl import local_clock
 
 from dreamwalking.protocol.client import Interrupt, Press, Shown, Word
-from dreamwalking.session.runtime.ports import Departed, Stamp
+from dreamwalking.protocol.ports import Departed, Stamp
 
 
 def assert_placed(stamp, truth_s):

@@ -14,7 +14,7 @@ from dreamwalking.session.engine.ledger import Ledger
 from dreamwalking.session.engine.plan import Anchor, Plan, calibration_agenda, study_agenda
 from dreamwalking.session.engine.prompts import prompt
 from dreamwalking.session.engine.view import view
-from dreamwalking.session.runtime.results import accuracy
+from dreamwalking.session.results import accuracy
 
 NOW = events.Moment(time_s=1_400_000.0, uncertainty_s=0.001, part=1, arrived_at=0)
 ANCHORS = [Anchor(concept=name, name=name, pictures=(f"{name}-1", f"{name}-2")) for name in "abcd"]
@@ -67,7 +67,7 @@ class Driver:
         if engine.ledger.pending():
             return self.measure(rejected)
         if engine.duration_s and engine.shown is None:
-            return self.send(events.Shown(step=engine.step, moment=NOW))
+            return self.send(events.Displayed(step=engine.step, moment=NOW))
         if engine.duration_s:
             return self.send(events.Elapsed(step=engine.step))
         if engine.phase == "rating":
@@ -175,7 +175,7 @@ def test_a_viewing_trial_is_a_blank_and_then_one_picture_whose_first_frame_is_th
     assert (state.cue, state.prompt, state.action, state.duration_s) == (None, "", None, state.blackout_s)
     assert not driver.engine.ledger.pending()
     later = NOW.model_copy(update={"time_s": NOW.time_s + 1})
-    driver.send(events.Shown(step=state.step, moment=later))
+    driver.send(events.Displayed(step=state.step, moment=later))
     began = driver.engine.trial.began
     assert (began.onset, (began.picture,), began.window_s) == (later, state.pictures, driver.settings.decoder.window_s)
     assert driver.measure(rejected="frozen").notice is None

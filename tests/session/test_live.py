@@ -8,11 +8,11 @@ import pytest
 import pyxdf
 import soundfile
 
-from dreamwalking.acquisition.xdf_recovery import read_own
+from dreamwalking.acquisition.xdf.recovery import read_own
 from dreamwalking.protocol import client
 from dreamwalking.protocol.binary import Audio, Frame
 from dreamwalking.session.engine.events import ModelChanged
-from dreamwalking.session.runtime.replay import replay, verified
+from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.session.store.blocked import blocked_pictures
 from dreamwalking.simulator.amplifier import Amplifier
 from dreamwalking.tests.lab import CONCEPT, calibrate, freeze, one_nan
@@ -240,14 +240,14 @@ def test_a_spoken_word_is_learnt_survives_a_restart_and_can_be_taken_back(lab, c
     state = lab.scene.after(before, "verdict")
     assert state.verdict.sense.startswith("house")
     learnt = changes(2)[-1]
-    assert (len(learnt.lineage.words), learnt.identity != start) == (1, True)
+    assert (len(learnt.spec.words), learnt.identity != start) == (1, True)
 
     lab.imagine("house")
     lab.say("chair")
     changes(3)
     lab.scene.send(client.Correct(trial=lab.scene["state"].undoable, text=None))
     undone = changes(4)[-1]
-    assert (undone.lineage, undone.identity) == (learnt.lineage, learnt.identity)
+    assert (undone.spec, undone.identity) == (learnt.spec, learnt.identity)
     assert lab.scene["state"].phase == "cloud"
     assert [line["model"] for line in lab.end()] == [start, learnt.identity]
     assert not list(lab.session.folder.glob("*.wav"))

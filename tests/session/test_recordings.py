@@ -8,11 +8,11 @@ import pytest
 
 from dreamwalking.configs.settings import Settings
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
-from dreamwalking.session.runtime.calibrating import Collection
-from dreamwalking.session.runtime.models import Models
-from dreamwalking.session.runtime.offline import decode_recordings
-from dreamwalking.session.runtime.recordings import recordings_at
+from dreamwalking.session.offline.decode import decode_recordings
+from dreamwalking.session.recordings import recordings_at
 from dreamwalking.session.store.participant import Participant
+from dreamwalking.session.training.calibrating import CalibrationData
+from dreamwalking.session.training.models import ModelBuilder
 
 EVENTS = ("--event", "T1=dog", "--event", "T2=cup")
 SETTINGS = Settings().model_copy(update={"events": Settings().events.with_options(EVENTS[1::2])})
@@ -27,10 +27,10 @@ def run(shared, number):
 
 
 def calibrated(paths, pseudonym="S002"):
-    collection, participant = Collection(SETTINGS, Catalogue.open(STARTER)), Participant(pseudonym)
+    collection, participant = CalibrationData(SETTINGS, Catalogue.open(STARTER)), Participant(pseudonym)
     collection.add_paths(paths)
     with participant.claimed():
-        return Models(collection.calibrate(participant).calibration, collection.catalogue)
+        return ModelBuilder(collection.calibrate(participant).calibration, collection.catalogue)
 
 
 def decoded(path, models, choice="anchors"):
@@ -130,6 +130,6 @@ def test_a_virtual_participant_is_scored_and_their_test_labels_change_nothing(
 def test_another_catalogue_needs_no_new_calibration(shared, photo_catalogue):
     calibration = calibrated([run(shared, 4), run(shared, 8)]).calibration
     photos = Catalogue.open(photo_catalogue)
-    results = decoded(run(shared, 12), Models(calibration, photos), "all")
+    results = decoded(run(shared, 12), ModelBuilder(calibration, photos), "all")
     assert {result.chance for result in results} == {1 / 152}
     assert {concept for result in results for concept in result.ranking} <= set(photos.ids)

@@ -6,18 +6,19 @@ import time
 import numpy as np
 import pytest
 
-from dreamwalking.acquisition.markers import Marker
-from dreamwalking.acquisition.source import open_source
-from dreamwalking.acquisition.xdf_recovery import read_own
+from dreamwalking.acquisition.live.connect import open_source
+from dreamwalking.acquisition.live.markers import Marker
+from dreamwalking.acquisition.xdf.recovery import read_own
 from dreamwalking.configs.settings import Settings
 from dreamwalking.protocol.client import Control
+from dreamwalking.protocol.ports import Received
 from dreamwalking.protocol.state import State
-from dreamwalking.session.runtime import live_sitting, planning
-from dreamwalking.session.runtime.inbox import Inbox
-from dreamwalking.session.runtime.models import Models
-from dreamwalking.session.runtime.ports import Received
-from dreamwalking.session.runtime.sitting import Room
+from dreamwalking.session import planning
+from dreamwalking.session.live import live_runner
+from dreamwalking.session.live.inbox import Inbox
+from dreamwalking.session.live.runner import Connections
 from dreamwalking.session.store.participant import Participant
+from dreamwalking.session.training.models import ModelBuilder
 from dreamwalking.tests.lab import CATALOGUE, calibrate
 
 
@@ -34,12 +35,12 @@ def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_
     source = open_source(settings.changed("amplifier", stream=lab.amplifier.source_id).amplifier)
     plan = planning.live_plan(participant, CATALOGUE, settings, done.model.anchors, (), realign=False)
     session = planning.new_session(participant, plan, CATALOGUE, settings, source.description, model=done.model)
-    room, decide, calls = Room(source, None, screens, Inbox(), said.append), live_sitting.decide, []
+    connections, decide, calls = Connections(source, None, screens, Inbox(), said.append), live_runner.decide, []
 
     def troubled(*arguments):
         calls.append(None)
         if len(calls) == 1:
-            time.sleep(10 * live_sitting.LATE_S)
+            time.sleep(10 * live_runner.LATE_S)
         if len(calls) >= 3:
             raise ZeroDivisionError
         return decide(*arguments)
@@ -47,21 +48,21 @@ def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_
     def operate():
         for _ in range(3):
             lab.hurry(1)
-            room.inbox.later(sitting.on_marker, Marker("imagine/dog", lab.amplifier.now_s))
+            connections.inbox.later(runner.on_marker, Marker("imagine/dog", lab.amplifier.now_s))
             lab.hurry(4.5)
         while len(calls) < 3:
             time.sleep(0.05)
         lab.hurry(1)
         sent.append(lab.amplifier.now_s)
-        room.inbox.put(Received(0, "operator", Control(action="end")))
+        connections.inbox.put(Received(0, "operator", Control(action="end")))
 
-    monkeypatch.setattr(live_sitting, "decide", troubled)
-    monkeypatch.setattr(live_sitting, "LATE_S", 0.2)
-    with Models(done.calibration, CATALOGUE) as models:
-        sitting, sent = live_sitting.LiveSitting(session, models, room, lambda _: True), []
-        room.inbox.later(threading.Thread(target=operate, daemon=True).start)
+    monkeypatch.setattr(live_runner, "decide", troubled)
+    monkeypatch.setattr(live_runner, "LATE_S", 0.2)
+    with ModelBuilder(done.calibration, CATALOGUE) as models:
+        runner, sent = live_runner.LiveRunner(session, models, connections, lambda _: True), []
+        connections.inbox.later(threading.Thread(target=operate, daemon=True).start)
         with pytest.raises(ZeroDivisionError):
-            sitting.run()
+            runner.run()
 
     stamps_s = read_own(session.eeg_path(1))[1].stamps_s
     assert np.diff(stamps_s) == pytest.approx(1 / 128)

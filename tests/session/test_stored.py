@@ -7,12 +7,12 @@ import pytest
 
 from dreamwalking.configs.settings import Settings
 from dreamwalking.retrieval.catalogue import Catalogue
-from dreamwalking.session.runtime.models import Models
-from dreamwalking.session.runtime.offline import decode_recordings
-from dreamwalking.session.runtime.recordings import session_recordings
-from dreamwalking.session.runtime.replay import replay, verified
+from dreamwalking.session.offline.decode import decode_recordings
+from dreamwalking.session.offline.replay import replay, verified
+from dreamwalking.session.recordings import session_recordings
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session
+from dreamwalking.session.training.models import ModelBuilder
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -35,12 +35,12 @@ def test_a_participant_of_format_1_keeps_their_profile_words_and_model_and_can_b
     assert (participant.profile().vviq, participant.profile().consents) == (55, ("sharing",))
     calibration = participant.calibration()
     settings, catalogue = calibration.manifest.settings, calibration.manifest.catalogue.open()
-    lineage = calibration.lineage(settings, calibration.manifest.catalogue.identity)
-    assert (len(lineage.words), len(lineage.days)) == (2, 1)
-    assert calibration.kept_model(lineage).score.trials == 20
+    spec = calibration.spec(settings, calibration.manifest.catalogue.identity)
+    assert (len(spec.words), len(spec.days)) == (2, 1)
+    assert calibration.kept_model(spec).score.trials == 20
     recordings = session_recordings(Session(participant.session_folders()[0]))
     frozen = Settings(decoder=settings.decoder).changed("adaptation", enabled=False)
-    results = list(decode_recordings(recordings, Models(calibration, catalogue), frozen, "anchors"))
+    results = list(decode_recordings(recordings, ModelBuilder(calibration, catalogue), frozen, "anchors"))
     assert sum(result.ranking[0] == result.truth for result in results) >= 17
 
 

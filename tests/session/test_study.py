@@ -8,7 +8,7 @@ import pytest
 
 from dreamwalking.configs.load import load_study
 from dreamwalking.evaluation.study import effect_of, group_verdict
-from dreamwalking.session.runtime.departures import departures_of
+from dreamwalking.session.departures import departures_of
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.tests.lab import WORDS, calibrate
 
@@ -77,7 +77,7 @@ def test_a_sham_shows_another_trials_cloud_gives_nothing_away_and_teaches_nothin
     assert len(shams) == 2
     assert all(shown[trial.number] == shown[trial.measured.sham_of] for trial in shams)
     assert all(trial.measured.sham_of < trial.number for trial in shams)
-    assert len(calibration.lineage(lab.session.manifest.settings, "").words) == 6
+    assert len(calibration.spec(lab.session.manifest.settings, "").words) == 6
     assert departures_of(lab.session, load_study(study)) == (
         "`session.blackout_s` is 4.5, not 4.0.",
         "The participant's calibration was not made under this study.",

@@ -1,4 +1,4 @@
-"""Real recordings through the real Whisper, in a worker as a session runs it. The benchmark gives the error rates."""
+"""Real recordings through the real Whisper, as a session runs it. The benchmark gives the error rates."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ import soundfile
 from scipy import signal
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.base.worker import Worker
+from dreamwalking.base.process import JobProcess
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.speech.hear import hear, warm_up
@@ -81,12 +81,14 @@ def warm_up_without_openai_whisper():
 
 
 @pytest.fixture(scope="module")
-def worker():
-    with pytest.MonkeyPatch.context() as patch, Worker() as worker:
-        patch.syspath_prepend(Path(__file__).parents[__name__.count(".")])  # so that the worker can import this file
+def process():
+    with pytest.MonkeyPatch.context() as patch, JobProcess() as process:
+        patch.syspath_prepend(
+            Path(__file__).parents[__name__.count(".")]
+        )  # so that the job process can import this file
         patch.setenv("OMP_NUM_THREADS", "1")  # beside other tests, a second thread only waits for the first
-        worker.submit(warm_up, DEFAULT, {}).result()
-        yield worker
+        process.submit(warm_up, DEFAULT, {}).result()
+        yield process
 
 
 @pytest.fixture(scope="module")
@@ -95,12 +97,12 @@ def vocabulary():
 
 
 @pytest.fixture(scope="module")
-def heard(worker, vocabulary):
+def heard(process, vocabulary):
     starter = vocabulary.phrases()
 
     def run(samples, rate_hz=RATE_HZ, phrases=starter, settings=DEFAULT):
         pcm = np.clip(samples * 32768, -32768, 32767).astype(np.int16)
-        return worker.submit(hear, settings, phrases, pcm, rate_hz).result()
+        return process.submit(hear, settings, phrases, pcm, rate_hz).result()
 
     return run
 
@@ -200,24 +202,24 @@ def test_audio_past_the_limits_is_refused_whole(heard, clip):
     assert "0 Hz" in heard(clip("camel"), 0).reason
 
 
-def test_openai_whisper_with_all_its_padding_agrees_with_transformers_with_a_sample(worker, heard, clip, tmp_path):
-    worker.submit(save_openai_checkpoint, tmp_path / "base.pt").result()
+def test_openai_whisper_with_all_its_padding_agrees_with_transformers_with_a_sample(process, heard, clip, tmp_path):
+    process.submit(save_openai_checkpoint, tmp_path / "base.pt").result()
     settings = SpeechSettings(backend="openai-whisper", model=str(tmp_path / "base.pt"))
     theirs, ours = heard(clip("camel"), phrases={}, settings=settings), heard(clip("camel"), phrases={})
     assert theirs.text == ours.text == "camel"
     assert theirs.confidence == pytest.approx(ours.confidence, abs=0.05)
 
 
-def test_a_cached_model_loads_without_touching_the_network(worker):
-    assert worker.submit(lookups_while_loading).result() == []
+def test_a_cached_model_loads_without_touching_the_network(process):
+    assert process.submit(lookups_while_loading).result() == []
 
 
 @pytest.mark.parametrize("backend", ["transformers", "openai-whisper"])
-def test_a_missing_model_is_refused_with_the_cure(worker, tmp_path, backend):
+def test_a_missing_model_is_refused_with_the_cure(process, tmp_path, backend):
     with pytest.raises(InputError, match=r"speech\.model"):
-        worker.submit(warm_up, SpeechSettings(backend=backend, model=str(tmp_path / "absent")), {}).result()
+        process.submit(warm_up, SpeechSettings(backend=backend, model=str(tmp_path / "absent")), {}).result()
 
 
-def test_without_openai_whisper_the_message_names_the_extra(worker):
+def test_without_openai_whisper_the_message_names_the_extra(process):
     with pytest.raises(InputError, match=r"\[openai-whisper\]"):
-        worker.submit(warm_up_without_openai_whisper).result()
+        process.submit(warm_up_without_openai_whisper).result()

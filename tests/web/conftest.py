@@ -21,7 +21,7 @@ from dreamwalking.protocol.state import Guess, Hypothesis, State
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.server.server import Server
-from dreamwalking.session.runtime.ports import Received
+from dreamwalking.protocol.ports import Received
 
 FLAGS = [
     "--use-angle=swiftshader",

@@ -1,0 +1,1 @@
+"""What each channel is, where it lies, and whether it works."""

@@ -1,0 +1,80 @@
+"""Write recordings as BIDS-EEG, through MNE-BIDS."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import mne
+import mne_bids
+import numpy as np
+
+from ...base.errors import InputError
+from ..recording import Recording
+from .sidecars import BOUNDARY
+
+
+def write_bids(
+    recordings: Sequence[Recording], root: Path, subject: str, session: str, line_hz: float, task: str = "imagery"
+) -> list[Path]:
+    """Add one session to the data set at `root`, a run for each recording, and return the runs' .vhdr files.
+
+    Only samples, channel names and markers are written: no date, host name, serial number or source path. Nothing
+    that exists is replaced, and a failure leaves no part of the session behind.
+    """
+    for kind, label in (("subject", subject), ("session", session), ("task", task)):
+        if not re.fullmatch(r"[A-Za-z0-9]+", label):
+            raise InputError(f'"{label}" cannot be a BIDS {kind} label. Use only letters and digits.')
+    if not recordings:
+        raise InputError("There is no recording to export.")
+    folder = Path(f"sub-{subject}", f"ses-{session}")
+    if (root / folder).exists():
+        raise InputError(f"{root / folder} already exists, and is never overwritten. Choose another folder or session.")
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=root, prefix=".") as scratch, mne.use_log_level("error"):
+            draft = Path(scratch)
+            for shared in root.glob("participants.*"):  # MNE-BIDS adds this subject to the others
+                shutil.copyfile(shared, draft / shared.name)
+            paths = []
+            for run, recording in enumerate(recordings, start=1):
+                where = mne_bids.BIDSPath(subject, session, task, run=f"{run:02}", root=draft, datatype="eeg")
+                paths.append(root / _write_run(recording, where, line_hz).relative_to(draft))
+            _publish(draft, root, folder)
+    except OSError as error:
+        raise InputError(f"Cannot write to {root}: {error.strerror or error}. Choose another folder.") from None
+    return paths
+
+
+def _write_run(recording: Recording, where: Any, line_hz: float) -> Path:
+    eyes = recording.eye_uv if recording.eye_uv is not None else recording.samples_uv[:0]
+    eye_names = recording.eye_names or tuple(f"EOG{number + 1}" for number in range(len(eyes)))
+    kinds: Any = ["eeg"] * len(recording.channels) + ["eog"] * len(eyes)
+    info = mne.create_info([*recording.channels, *eye_names], recording.rate_hz, kinds)
+    info["line_freq"] = line_hz
+    volts = np.concatenate([recording.samples_uv, eyes], dtype=np.float64)
+    volts *= 1e-6
+    raw = mne.io.RawArray(volts, info)
+    # A tab, a line end or an opening quotation mark would break the table's row.
+    marks = [(event.sample, re.sub(r'[\t\r\n]|^"', " ", event.name)) for event in recording.events if not event.fault]
+    marks = [mark for mark in marks if 0 <= mark[0] < raw.n_times] + [(index, BOUNDARY) for index in recording.breaks]
+    raw.set_annotations(mne.Annotations([at / recording.rate_hz for at, _ in marks], 0.0, [name for _, name in marks]))
+    codes = {name: code for code, name in enumerate(sorted({name for _, name in marks}), start=1)}
+    written: Any = mne_bids.write_raw_bids(raw, where, event_id=codes or None, format="BrainVision", allow_preload=True)
+    sidecar = written.copy().update(extension=".json")
+    mne_bids.update_sidecar_json(
+        sidecar,
+        {"Simulated": recording.simulated, "RecordingType": "discontinuous" if recording.breaks else "continuous"},
+    )
+    return written.fpath
+
+
+def _publish(draft: Path, root: Path, folder: Path) -> None:
+    is_new_subject = not (root / folder.parent).exists()
+    (root / folder.parent).mkdir(exist_ok=True)
+    (draft / folder).rename(root / folder)
+    for file in draft.iterdir():
+        if file.is_file() and (not (root / file.name).exists() or (is_new_subject and file.name == "participants.tsv")):
+            file.replace(root / file.name)

@@ -1,0 +1,115 @@
+"""The tables beside a recording in BIDS: its events, and its channels' types and status."""
+
+import csv
+import json
+import math
+from collections import defaultdict
+from pathlib import Path
+
+from ...base.errors import InputError
+from ..channels.electrodes import normalise
+from ..recording import MARKED_BAD, Event
+from .signals import Signals, event_at
+
+BOUNDARY = "EDGE boundary"
+Row = dict[str, str]
+
+
+def apply_sidecars(path: Path, signals: Signals) -> None:
+    """Let events.tsv and channels.tsv, where there are any, overrule the file, as BIDS says they do."""
+    if table := _sidecar(path, "channels.tsv"):
+        _apply_channels(table, signals)
+    if table := _sidecar(path, "events.tsv"):
+        _apply_events(table, signals)
+    if description := _sidecar(path, "eeg.json"):
+        try:
+            signals.simulated |= json.loads(description.read_text(encoding="utf-8-sig")).get("Simulated") is True
+        except (ValueError, AttributeError):
+            raise InputError(f"{description.name} is not a JSON object in UTF-8. Mend or remove it.") from None
+
+
+def _sidecar(path: Path, suffix: str) -> Path | None:
+    """Return the nearest file whose entities are all among the recording's, looking up to the data set's root."""
+    *entities, kind = path.name.split("_")
+    if not kind.lower().startswith("eeg."):
+        return None
+    parents = path.absolute().parents[:4]
+    depth = next((i for i, folder in enumerate(parents) if (folder / "dataset_description.json").exists()), 0)
+    for folder in parents[: depth + 1]:
+        found = [file for file in folder.glob(f"*_{suffix}") if set(file.name.split("_")[:-1]) <= set(entities)]
+        if found:
+            return max(found, key=lambda file: file.name.count("_"))
+    return None
+
+
+def _rows(table: Path, one_of: set[str]) -> dict[int, Row]:
+    """Return the rows by line number, without empty and n/a cells. The header is the first line with a known column."""
+    try:
+        with table.open(encoding="utf-8-sig", newline="") as file:
+            # Line by line, so that a stray quotation mark cannot swallow the rows after it.
+            reader = enumerate((next(csv.reader([line], delimiter="\t")) for line in file), start=1)
+            lines = {number: [cell.strip() for cell in cells] for number, cells in reader if "".join(cells).strip()}
+    except UnicodeDecodeError:
+        raise InputError(f"{table.name} is not UTF-8 text, as BIDS requires. Save it again as UTF-8.") from None
+    except csv.Error as error:
+        raise InputError(f"{table.name} is not a sound table ({error}). Check its quotation marks.") from None
+    top = next((number for number, cells in lines.items() if one_of & {cell.lower() for cell in cells}), None)
+    if top is None:
+        raise InputError(
+            f"{table.name} has no column headed {' or '.join(sorted(one_of))}. "
+            "It needs a header line, and tabs between its columns."
+        )
+    header = [cell.lower().replace(" ", "_") for cell in lines[top]]
+    rows = {}
+    for number, cells in lines.items():
+        if number > top and cells != lines[top]:
+            if any(cells[len(header) :]):
+                raise InputError(f"Line {number} of {table.name} has more cells than its header. Remove the extra tab.")
+            rows[number] = {key: cell for key, cell in zip(header, cells, strict=False) if cell not in ("", "n/a")}
+    return rows
+
+
+def _apply_channels(table: Path, signals: Signals) -> None:
+    rows = {normalise(row.get("name", "")).lower(): row for row in _rows(table, {"name"}).values()}
+    for column, label in enumerate(signals.labels):
+        row = rows.get(normalise(label).lower(), {})
+        signals.types[column] = row.get("type", signals.types[column])
+        if row.get("status", "").lower() == "bad":
+            signals.unusable[column] = f"{MARKED_BAD} in channels.tsv"
+
+
+def _apply_events(table: Path, signals: Signals) -> None:
+    rows = _rows(table, {"onset", "sample", "latency"})
+    values = defaultdict(set)
+    for row in rows.values():
+        values[row.get("trial_type")].add(row.get("value"))
+    events = []
+    for number, row in rows.items():
+        # `latency` is not BIDS: tables that have it count in samples and keep the trigger code in `value`.
+        column = next((key for key in ("latency", "onset", "sample") if key in row), None)
+        if column is None:
+            signals.notes.append(f"Line {number} of {table.name} has no onset and is left out.")
+            continue
+        kind, value = row.get("trial_type"), row.get("value")
+        name = kind or value or row.get("type") or row.get("event_type") or "n/a"
+        if value and column == "latency":
+            name = value
+        elif kind and value and len(values[kind]) > 1 and "/" not in kind:
+            name = f"{kind}/{value}"  # as MNE-BIDS names them
+        position = _number(row[column], f"Line {number} of {table.name} has {row[column]!r} as its {column}.")
+        events.append(event_at(name, position if column == "onset" else position / signals.rate_hz, signals.rate_hz))
+    joins: list[Event] = [event for event in events if event.name in (BOUNDARY, "BAD boundary", "boundary")]
+    if not signals.breaks:
+        signals.breaks = [event.sample for event in joins]
+    if events:
+        signals.events = [event for event in events if event not in joins]
+        signals.events_complete = True
+
+
+def _number(text: str, where: str) -> float:
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"{where} Write a plain number with a decimal point, such as 12.5.")

@@ -1,0 +1,31 @@
+"""What a file holds before its channels are sorted: the form that every format's reader returns."""
+
+from dataclasses import dataclass, field
+
+from numpy.typing import NDArray
+
+from ..recording import Event
+
+
+@dataclass
+class Signals:
+    labels: list[str]
+    types: list[str]
+    units: list[str]
+    raw: NDArray
+    """(n_columns, n_times), in `units`"""
+    rate_hz: float
+    events: list[Event] = field(default_factory=list)
+    breaks: list[int] = field(default_factory=list)
+    unusable: dict[int, str] = field(default_factory=dict)
+    """Columns that the file itself rules out, and why."""
+    unread: dict[str, str] = field(default_factory=dict)
+    """Streams and channels that are not among the columns, and why."""
+    notes: list[str] = field(default_factory=list)
+    simulated: bool = False
+    events_complete: bool = False
+    """True where trigger channels would only repeat `events`."""
+
+
+def event_at(name: str, onset_s: float, rate_hz: float) -> Event:
+    return Event(name, float(onset_s), round(onset_s * rate_hz))

@@ -1,0 +1,1 @@
+"""g.tec amplifiers, through g.NEEDaccess."""

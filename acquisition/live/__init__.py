@@ -1,0 +1,1 @@
+"""Streams: finding them, pulling from them, recording them and playing them."""

@@ -1,0 +1,1 @@
+"""Clocks and timestamps, and the samples that they point to."""

@@ -1,0 +1,1 @@
+"""XDF, the format that sessions are recorded in."""

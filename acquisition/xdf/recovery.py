@@ -1,0 +1,102 @@
+"""Open XDF files that a crash has torn.
+
+pyxdf cannot be left to it: depending on the byte where a file ends, it raises, or invents part of the last sample.
+"""
+
+import mmap
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.files import atomic_write
+from ..description import StreamDescription
+from ..live.source import Chunk
+from .writer import EEG, FORMAT_VERSION, MAGIC, Tag, sample_record
+
+_HEADS = {1: struct.Struct("<BH"), 4: struct.Struct("<IH"), 8: struct.Struct("<QH")}
+_EEG_ID = struct.pack("<I", EEG)
+_SAMPLES_HEAD = 9  # the stream id and the count
+
+
+def whole_bytes(path: Path) -> tuple[int, int]:
+    """Return how many bytes of any XDF file are whole chunks, and how many come after them."""
+    with _mapped(path) as data:
+        whole = max((stop for _, _, stop in _chunks(data)), default=len(MAGIC) if len(data) >= len(MAGIC) else 0)
+        return whole, len(data) - whole
+
+
+def repair(path: Path) -> int:
+    """Cut a torn file back to its last whole chunk, and return the number of bytes cut. They are kept beside it."""
+    whole, lost = whole_bytes(path)
+    if lost:
+        # Damage in the middle looks like a tear too, and then the rest is worth keeping.
+        with _mapped(path) as data, atomic_write(path.with_name(f"{path.name}.torn-at-{whole}")) as rest:
+            rest.write(data[whole:])
+        os.truncate(path, whole)
+    return lost
+
+
+def read_own(path: Path) -> tuple[StreamDescription, Chunk]:
+    """Return the EEG of one of the recorder's own files, torn or not, exactly as it was received."""
+    with _mapped(path) as data:
+        chunks = _chunks(data)
+        description = _description(path, data, chunks)
+        content = bytearray()
+        for tag, start, stop in chunks:
+            if tag == Tag.SAMPLES and data[start : start + 4] == _EEG_ID:
+                content += data[start + _SAMPLES_HEAD : stop]
+    record = sample_record(description)
+    records = np.frombuffer(content, record, len(content) // record.itemsize)
+    if len(content) % record.itemsize or (records["width"] != 8).any():
+        raise InputError(f"{path} is damaged in the middle. Restore it from a copy.")
+    return description, Chunk(records["values"], np.ascontiguousarray(records["stamp"]))
+
+
+def _description(path: Path, data: mmap.mmap | bytes, chunks: Iterator[tuple[int, int, int]]) -> StreamDescription:
+    headers = [data[start:stop] for _, (_, start, stop) in zip(range(2), chunks, strict=False)]
+    if len(headers) < 2:
+        raise InputError(f"{path} ends inside its header, so it holds no EEG. Record again.")
+    try:
+        version = int(ElementTree.fromstring(headers[0]).findtext("dreamwalking_format", "0"))
+        if version > FORMAT_VERSION:
+            raise InputError(f"{path} has format {version}, and this version reads {FORMAT_VERSION}. Upgrade it.")
+        if not version:
+            raise InputError(f"{path} was not recorded by DreamWalking. Give it as a recording, not as a session.")
+        return StreamDescription.from_xml(headers[1][4:].decode())
+    except (ElementTree.ParseError, ValueError):
+        raise InputError(f"The header of {path} is damaged. Restore the file from a copy.") from None
+
+
+@contextmanager
+def _mapped(path: Path) -> Iterator[mmap.mmap | bytes]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    with file:
+        start = file.read(len(MAGIC))
+        if not MAGIC.startswith(start):
+            raise InputError(f"{path} is not an XDF file: it does not start with `XDF:`.")
+        if start != MAGIC:
+            yield start
+            return
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            yield data
+
+
+def _chunks(data: mmap.mmap | bytes) -> Iterator[tuple[int, int, int]]:
+    """Yield each whole chunk's tag, and the start and stop of its content."""
+    position, size = len(MAGIC), len(data)
+    while position < size and (head := _HEADS.get(data[position])) and position + 1 + head.size <= size:
+        length, tag = head.unpack_from(data, position + 1)
+        start = position + 1 + head.size
+        position = start + length - 2
+        if length < 2 or position > size:
+            return
+        yield tag, start, position

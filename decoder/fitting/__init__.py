@@ -1,0 +1,1 @@
+"""Fit a decoder to a person's trials."""

@@ -1,0 +1,117 @@
+"""Fit a model to a person's trials."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...base.errors import InputError
+from ..alignment import align
+from ..data import ConceptSpace, Trials
+from ..model import Model
+from ..settings import DecoderSettings
+from ..threads import one_thread
+from .held_out import assess, block_folds
+from .recipes import recipe_for
+from .sources import montage
+
+DEAD_SHARE = 0.1  # a channel that is dead in more of the trials is left out; in fewer, those trials are
+FLAT = 1e-8  # of a typical channel's power
+
+
+@one_thread()
+def fit(
+    trials: Trials,
+    space: ConceptSpace,
+    settings: DecoderSettings,
+    *,
+    excluded: Collection[str] = (),
+    rests: Mapping[str, NDArray[np.floating]] = {},
+    day: str | None = None,
+) -> Model:
+    """Return the model that decodes `day`, by default the last with trials, without the `excluded` channels.
+
+    `rests` holds eyes-open rest by day, (n_epochs, n_bands, n_channels, n_channels). A day without any is aligned by
+    its trials, and a day with neither is taken to be like the last with trials.
+    """
+    _check(trials, settings, rests)
+    usable = usable_channels(trials, excluded)
+    lost = tuple(name for name, kept in zip(trials.channels, usable, strict=True) if not kept)
+    if not (intact := trials.intact(lost)).all():
+        trials = trials.select(intact)
+        _check(trials, settings, rests)
+    rows = space.rows(trials.concepts)
+    alignments = _alignments(trials, rests, usable, settings)
+    day = trials.days[-1] if day is None else day
+    alignments.setdefault(day, alignments[trials.days[-1]])
+    covariances = trials.covariances
+    if len(set(trials.days)) > 1:
+        maps = np.array([alignments[name] for name in trials.days], dtype=np.float32)[:, None]
+        covariances = maps @ covariances @ maps.mT
+    recipe = recipe_for(covariances, montage(usable), space, settings)
+    score, sharpness = assess(recipe, rows, block_folds(trials.days, trials.blocks))
+    return Model(
+        channels=tuple(trials.channels),
+        excluded=lost,
+        bands_hz=settings.bands_hz,
+        day=day,
+        anchors=tuple(space.ids[row] for row in np.unique(rows)),
+        ids=tuple(space.ids),
+        score=score,
+        chain=recipe.train(rows, np.ones(len(rows), dtype=bool)),
+        sharpness=sharpness,
+        days=tuple(alignments),
+        alignments=np.array(list(alignments.values())),
+    )
+
+
+def usable_channels(trials: Trials, excluded: Collection[str] = ()) -> NDArray[np.bool_]:
+    """Return which channels are not excluded, often dead, or flat."""
+    deaths = Counter(name for dead in trials.dead for name in dead)
+    usable = np.array([name not in excluded and deaths[name] <= DEAD_SHARE * len(trials) for name in trials.channels])
+    usable &= _live(trials.covariances)
+    if usable.sum() < 2:
+        raise InputError("Fewer than two channels carry EEG. Check the cap, the amplifier and the excluded channels.")
+    return usable
+
+
+def _live(epochs: NDArray[np.floating]) -> NDArray[np.bool_]:
+    powers = np.median(np.einsum("nbcc->nc", epochs), axis=0)
+    return powers > FLAT * np.median(powers)
+
+
+def _check(trials: Trials, settings: DecoderSettings, rests: Mapping[str, NDArray[np.floating]]) -> None:
+    counts = Counter(trials.concepts)
+    if sum(count > 1 for count in counts.values()) < 2:
+        raise InputError(
+            f"Calibration has {len(trials)} usable trials of {len(counts)} concepts, and needs at least two concepts "
+            "with two trials each. Record more: twelve trials a concept is usual."
+        )
+    shape = (len(settings.bands_hz), len(trials.channels), len(trials.channels))
+    for epochs in (trials.covariances, *rests.values()):
+        if len(epochs) and epochs.shape[1:] != shape:
+            raise InputError(
+                f"The stored epochs have {epochs.shape[1]} bands of {epochs.shape[-1]} channels, not {shape[0]} of "
+                f"{shape[1]}. Go back to the calibration's decoder.band_edges_hz, or calibrate again."
+            )
+        if not np.isfinite(epochs).all():
+            raise InputError("Some epochs hold values that are not finite. Leave them out.")
+
+
+def _alignments(
+    trials: Trials, rests: Mapping[str, NDArray[np.floating]], usable: NDArray[np.bool_], settings: DecoderSettings
+) -> dict[str, NDArray[np.float64]]:
+    """Return each day's map to the first day, comparing rest with rest where both have some."""
+    rests = {day: rests[day] for day in sorted(rests) if len(rests[day])}
+    first, days = trials.days[0], np.array(trials.days)
+    alignments = {day: np.eye(len(usable)) for day in (*trials.days, *rests)}
+    for day, alignment in list(alignments.items())[1:]:
+        today = rests[day] if day in rests else trials.covariances[days == day]
+        reference = rests[first] if day in rests and first in rests else trials.covariances[days == first]
+        shared = np.flatnonzero(usable & _live(today) & _live(reference))
+        if len(shared) < 2:
+            raise InputError(f"The rest recorded on {day} holds no EEG. Check the amplifier, and record it again.")
+        today, reference = (epochs[:, :, shared[:, None], shared] for epochs in (today, reference))
+        alignment[np.ix_(shared, shared)] = align(today, reference, np.diff(settings.band_edges_hz))
+    return alignments

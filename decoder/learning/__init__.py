@@ -1,0 +1,1 @@
+"""Go on learning from spoken words."""

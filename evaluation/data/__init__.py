@@ -1,0 +1,1 @@
+"""Trials as the evaluation reads them, and the splits that their order allows."""

@@ -1,0 +1,84 @@
+"""From covariances to the log power of separated sources. No label is read here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...decoder.fitting.sources import montage, separate
+from ..stats.scores import Floats, Ints
+from .design import Design
+from .trials import EDGES_HZ
+
+BANDS_HZ = {
+    "delta": (1, 4),
+    "theta": (4, 8),
+    "alpha": (8, 13),
+    "low beta": (13, 20),
+    "high beta": (20, 30),
+    "alpha and beta": (8, 30),
+    "muscle": (35, 75),
+}
+STEPS = 20
+FLOOR = 1e-3  # of a source's usual power
+FURTHEST = 3.75  # mean absolute deviations, or three standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class SourceFilters:
+    """Spatial filters (n_sources, n_channels) for each band."""
+
+    filters: dict[str, Floats]
+
+    @classmethod
+    def fit(cls, covariances: Floats, basis: Floats | None = None) -> "SourceFilters":
+        """Separate the sources of (n_trials, n_bands, n_channels, n_channels), in each band that it holds."""
+        basis = montage(np.ones(covariances.shape[-1], dtype=bool)) if basis is None else basis
+        bands = bands_in(covariances)
+        return cls({band: separate(in_band(covariances, band), basis, STEPS).astype(np.float32) for band in bands})
+
+    def features(self, covariances: Floats, stretches: Ints) -> Floats:
+        """Return (n_trials, n_bands, n_features), about the mean of each trial's stretch."""
+        powers = [np.vecdot(each @ in_band(covariances, band), each) for band, each in self.filters.items()]
+        values = np.log(np.stack(powers, axis=1).clip(0) + FLOOR)
+        if values.shape[-1] > 8:  # what all sources share becomes one feature, and leaves the others independent
+            shared = np.median(values, axis=-1, keepdims=True)
+            values = np.concatenate([values - shared, shared], axis=-1)
+        return centred(values, stretches)
+
+
+def bands_in(covariances: Floats) -> list[str]:
+    return [band for band, (low, _) in BANDS_HZ.items() if EDGES_HZ.index(low) < covariances.shape[1]]
+
+
+def in_band(covariances: Floats, band: str) -> Floats:
+    return covariances[:, slice(*map(EDGES_HZ.index, BANDS_HZ[band]))].sum(axis=1)
+
+
+def centred(values: Floats, stretches: Ints) -> Floats:
+    values = values.copy()
+    for stretch in np.unique(stretches):
+        values[stretches == stretch] -= values[stretches == stretch].mean(axis=0)
+    return values
+
+
+def clipped(values: Floats, like: Floats) -> Floats:
+    """Pull in outliers of centred features, so that one artefact cannot outweigh many trials."""
+    reach = FURTHEST * np.abs(like).mean(axis=0)
+    return values.clip(-reach, reach)
+
+
+def for_ridge(features: Floats) -> Floats:
+    """Return (n_trials, n). A ridge cannot select without labels, so it leans on the sources that vary most."""
+    values = clipped(features, features).reshape(len(features), -1)
+    return values * values.std(axis=0)
+
+
+def sources_by_fold(covariances: Floats, design: Design, basis: Floats | None = None) -> dict[int, SourceFilters]:
+    """Return for each fold the sources of the other folds' trials."""
+    folds = np.unique(design.folds).tolist()
+    return {fold: SourceFilters.fit(covariances[design.rows[design.folds != fold]], basis) for fold in folds}
+
+
+def features_by_fold(covariances: Floats, design: Design, sources: dict[int, SourceFilters]) -> dict[int, Floats]:
+    chosen = covariances[design.rows]
+    return {fold: each.features(chosen, design.stretches) for fold, each in sources.items()}

@@ -1,0 +1,1 @@
+"""The slow back ends, which are other programs."""

@@ -1,0 +1,1 @@
+"""The built-in back end, which inflates a silhouette."""

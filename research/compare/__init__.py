@@ -1,0 +1,1 @@
+"""Which image encoder's vectors can best be decoded?"""

@@ -1,0 +1,1 @@
+"""When is the concept in the EEG?"""

@@ -1,0 +1,1 @@
+"""Does seeing transfer to imagining?"""

@@ -1,0 +1,99 @@
+"""Which of a collection's photos a build takes, and how they are cut into shards."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..encoder_spec import EncoderSpec
+from ..language import wordnet
+from ..words import concept_for_folder, name_of
+from .shard import Shard
+from .sources import Listing, Skipped
+from .subjects import Selection
+
+SHARD = 512
+"""Photos. A killed build loses at most this many a worker."""
+
+
+@dataclass
+class BuildReport:
+    """What the builder should know about their collection."""
+
+    skipped: Skipped = field(default_factory=Skipped)
+    notes: list[str] = field(default_factory=list)
+
+
+class BuildPlan:
+    """`shards` are arrays of `sources.ENTRY`, whose labels count in `names` and whose files count in `files`."""
+
+    def __init__(self, root: Path, listings: Iterable[Listing], selection: Selection, report: BuildReport) -> None:
+        self.root, self.selection = root, selection
+        self.names: dict[str, str] = {}
+        self.files: list[str] = []
+        self.shards: list[np.ndarray] = []
+        self._report = report
+        self._concepts: dict[str, tuple[str, str]] = {}
+        self._rows: dict[str, int] = {}
+        self._taken: Counter[str] = Counter()
+        for listing in listings:
+            self._add(listing)
+        selection.check(concept for concept, _ in self._concepts.values())
+
+    def shard(self, entries: np.ndarray, encoder: EncoderSpec, extended: Path | None) -> Shard:
+        ids = list(self.names) if extended else []
+        held = (extended, [ids[label] for label in entries["label"]]) if extended else None
+        files = [self.files[file] for file in entries["file"]]
+        return Shard(self.root, files, entries["offset"].tolist(), entries["size"].tolist(), encoder, held)
+
+    def fingerprint(self, entries: np.ndarray, context: str) -> str:
+        """Name a shard by all that its result depends on, so that a stale one is never taken up again."""
+        files = [self.files[file] for file in entries["file"]]
+        facts = (context, str(self.root), files, entries[["offset", "size", "changed_ns"]].tolist())
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
+
+    def _add(self, listing: Listing) -> None:
+        self._report.skipped.include(listing.skipped)
+        entries = listing.entries.copy()
+        wanted = np.zeros(len(entries), bool)
+        order = np.argsort(entries["label"], kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(entries["label"][order])) + 1)
+        for label, group in zip(listing.labels, groups, strict=False):
+            concept, name = self._concept_of(label)
+            if reason := self.selection.refusal(concept):
+                self._report.skipped.add(reason, name, count=len(group))
+                continue
+            self.names.setdefault(concept, name)
+            entries["label"][group] = self._rows.setdefault(concept, len(self._rows))
+            room = (
+                len(group)
+                if (cap := self.selection.per_concept) is None
+                else min(len(group), cap - self._taken[concept])
+            )
+            wanted[group[:room]] = True
+            self._taken[concept] += room
+            if room < len(group):
+                self._report.skipped.add("over the cap", name, count=len(group) - room)
+        entries = entries[wanted]
+        used, files = np.unique(entries["file"], return_inverse=True)
+        entries["file"] = files + len(self.files)
+        self.files += [listing.files[file] for file in used]
+        self.shards += [entries[start : start + SHARD] for start in range(0, len(entries), SHARD)]
+
+    def _concept_of(self, label: str) -> tuple[str, str]:
+        """Return a label's concept and name, and note anything surprising the first time."""
+        if label not in self._concepts:
+            notes, concept, name = self._report.notes, concept_for_folder(label), label.replace("_", " ")
+            if concept is None:
+                notes.append(f"WordNet has no object called {label}. It goes by that name, and has no kind.")
+            elif wordnet.WNID.match(label):
+                name = name_of(concept)
+            elif synset := wordnet.synset(concept):
+                notes.append(f"The folder {label} is taken as {concept}: {synset.gloss}")
+            if concept in self.names:
+                notes.append(f"The folder {label} means the same as {self.names[concept]}, and joins it.")
+            self._concepts[label] = concept or label, name
+        return self._concepts[label]

@@ -1,0 +1,1 @@
+"""Nouns, their senses and their kinds, in English and Italian."""

@@ -1,0 +1,63 @@
+"""Rebuild the starter catalogue from retrieval/data/everyday.tsv and Debian's fonts-noto-color-emoji.
+
+python -m dreamwalking.scripts.assets.starter [--sheet sheet.png]
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import typer
+from PIL import Image, ImageDraw, ImageFont
+
+from ...retrieval import store
+from ...retrieval.build.build import build
+from ...retrieval.build.subjects import Selection
+from ...retrieval.catalogue import STARTER, Catalogue
+from ...retrieval.language import everyday
+from ...retrieval.sheet import write_sheet
+
+FONT = Path("/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf")
+# The font holds bitmaps of this one size, each 136 by 128 pixels.
+FONT_SIZE = 109
+MARGIN = 4
+# These show two things side by side, and the concept is the one on the left.
+PAIRS = {"\N{FORK AND KNIFE}"}
+
+
+def main(font: Path = FONT, sheet: Path | None = None) -> None:
+    """Draw and embed the pictures. `--sheet` also writes them all, with their names, on one page."""
+    noto = ImageFont.truetype(font, FONT_SIZE)
+    with tempfile.TemporaryDirectory() as scratch:
+        pictures, out = Path(scratch, "pictures"), Path(scratch, "starter")
+        for entry in everyday.entries().values():
+            if entry.emoji:
+                (pictures / entry.wnid).mkdir(parents=True)
+                _draw(entry.emoji, noto).save(pictures / entry.wnid / "noto.webp", lossless=True, method=6)
+        report = build(pictures, out, selection=Selection(allow_sensitive=True))  # for the hand, the eye and the like
+        if report.skipped.counts or report.notes:
+            raise SystemExit(f"The table and the font disagree: {report}")
+        pictures.rename(out / "pictures")
+        manifest = json.loads((out / store.MANIFEST).read_bytes()) | {"root": "pictures"}
+        (out / store.MANIFEST).write_bytes(json.dumps(manifest, indent=1).encode())
+        shutil.rmtree(STARTER, ignore_errors=True)
+        shutil.copytree(out, STARTER)
+    if sheet:
+        starter = Catalogue.open(STARTER)
+        write_sheet(sheet, [(starter.picture(row), starter.name(concept)) for row, concept in enumerate(starter.ids)])
+
+
+def _draw(emoji: str, font: ImageFont.FreeTypeFont) -> Image.Image:
+    """Return the glyph, centred on a clear square. Drawing multiplies its colours by its alpha, which is undone."""
+    glyph = Image.new("RGBA", (68 if emoji in PAIRS else 136, 128))
+    ImageDraw.Draw(glyph).text((0, 0), emoji, font=font, embedded_color=True)
+    glyph = Image.frombytes("RGBa", glyph.size, glyph.tobytes()).convert("RGBA")
+    left, top, right, bottom = glyph.getbbox() or (0, 0, 0, 0)
+    side = max(right - left, bottom - top) + 2 * MARGIN
+    left, top = (left + right - side) // 2, (top + bottom - side) // 2
+    return glyph.crop((left, top, left + side, top + side))
+
+
+if __name__ == "__main__":
+    typer.run(main)

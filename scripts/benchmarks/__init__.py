@@ -1,0 +1,1 @@
+"""Benchmarks. Run one as `python -m dreamwalking.scripts.benchmarks.<name>` in a checkout."""

@@ -1,0 +1,1 @@
+"""The evaluation's false alarms and speed."""

@@ -1,0 +1,88 @@
+"""Score the built-in back end's shapes against renders of scanned objects, beside a flat card and an ellipsoid.
+
+python -m dreamwalking.scripts.benchmarks.mesh.shape ../shared/data
+"""
+
+import argparse
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from PIL import Image, ImageFilter
+from scipy.spatial import KDTree
+
+from ....base.process import JobProcess
+from ....generation.backends.glb import import_glb
+from ....generation.built_in.inflate import inflate
+from ....generation.cutout import cut_out, with_alpha
+from ....generation.mesh import Mesh
+from ....generation.particles import scatter
+from .render import dense, draw, turned
+
+SIZE = 224
+SPAN = 1.4
+POINTS = 8_000
+VIEWS = list(product((0, 60, 120), (15, 50)))  # yaw and pitch
+NEAR = 0.1  # 5% of the object's longest side
+
+
+def ellipsoid(xy: np.ndarray) -> np.ndarray:
+    """Return points on the ellipsoid with the silhouette's moments, as deep as it is narrow."""
+    variances, axes = np.linalg.eigh(np.cov(xy.T))
+    ball = trimesh.creation.icosphere(4).apply_scale(2 * np.sqrt(variances[[0, 1, 0]]))
+    points = trimesh.sample.sample_surface(ball, POINTS, seed=0)[0]
+    return np.c_[points[:, :2] @ axes.T + xy.mean(axis=0), points[:, 2]]
+
+
+def guesses(render: Image.Image) -> dict[str, np.ndarray]:
+    """Return each method's surface points, placed by the render alone, and centred in depth."""
+    rows, columns = np.nonzero(np.asarray(render)[..., 3])
+    xy = (np.c_[columns + 0.5, SIZE - rows - 0.5] * 2 / SIZE - 1) * SPAN
+    body = inflate(cut_out(render))
+    scale = (np.ptp(xy, axis=0).max() + 2 * SPAN / SIZE) / np.ptp(body.vertices[:, :2], axis=0).max()
+    centre = np.r_[(xy.min(axis=0) + xy.max(axis=0)) / 2, 0]
+    return {
+        "built in": scatter(body, POINTS).positions * scale + centre,
+        "ellipsoid": ellipsoid(xy),
+        "flat card": np.c_[xy, np.zeros(len(xy))],
+    }
+
+
+def score(guess: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """Return the F-score, and the Chamfer distance as a percentage of the longest side."""
+    there, back = np.asarray(KDTree(truth).query(guess)[0]), np.asarray(KDTree(guess).query(truth)[0])
+    precision, recall = np.mean(there < NEAR), np.mean(back < NEAR)
+    return float(2 * precision * recall / max(precision + recall, 1e-9)), 25 * (there.mean() + back.mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    backgrounds = iter(sorted((data / "photos").glob("n*/*"))[::11])
+    table = []
+    print(f"{'':<18}{'F-score':<33}{'Chamfer, %':<33}outline IoU\n{'':<18}" + "built in   ellipsoid  flat card  " * 2)
+    with JobProcess() as process:
+        for path in sorted((data / "meshes").glob("*.glb")):
+            scan = import_glb(path.read_bytes(), Image.new("RGBA", (8, 8), "grey"))
+            rows = []
+            for view in VIEWS:
+                seen = Mesh.fitted(turned(scan.vertices, *view), scan.faces, turned(scan.normals, *view), scan.colours)
+                render = draw(dense(seen, SIZE), SIZE, span=SPAN)
+                truth = scatter(seen, POINTS).positions
+                scores = np.array([score(points, truth) for points in guesses(render).values()])
+                # Finding the object is scored apart: the render is laid over a photo that is out of focus.
+                photo = Image.open(next(backgrounds)).convert("RGB").resize(render.size)
+                photo = photo.filter(ImageFilter.GaussianBlur(4))
+                photo.paste(render, mask=render)
+                found = np.asarray(process.submit(with_alpha, photo).result())[..., 3] > 127
+                real = np.asarray(render)[..., 3] > 127
+                rows.append([*scores.T.ravel(), (found & real).sum() / (found | real).sum()])
+            table.append(np.mean(rows, axis=0))
+            print(f"{path.stem:<18}" + "".join(f"{value:<11.2f}" for value in table[-1]), flush=True)
+    print(f"{'mean':<18}" + "".join(f"{value:<11.2f}" for value in np.mean(table, axis=0)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""Both error rates of the verdict, for a catalogue of photos and for the starter.
+
+python -m dreamwalking.scripts.benchmarks.search.threshold PHOTO_CATALOGUE
+
+A threshold is chosen on half of the concepts and measured on the other half, over 20 random halvings. Photos stand in
+for a text-to-image model's pictures.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from ....retrieval.catalogue import STARTER, Catalogue
+from ....retrieval.threshold import against_means, against_pictures, best_threshold, unit
+
+HALVINGS = 20
+Pairs = tuple[np.ndarray, np.ndarray]
+
+
+def main(photo_catalogue: Path) -> None:
+    photos, starter = Catalogue.open(photo_catalogue), Catalogue.open(STARTER)
+    groups = [np.stack([photos.vector(photo) for photo in photos.photos_of(concept)]) for concept in photos.ids]
+
+    def take(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.concatenate([groups[row] for row in rows]), np.array([len(groups[row]) for row in rows])
+
+    def with_means(rows: np.ndarray) -> Pairs:
+        vectors, counts = take(rows)
+        return against_means(vectors, photos.cls[rows], counts)
+
+    def with_drawings(rows: np.ndarray) -> Pairs:
+        vectors, counts = take(rows)
+        same = np.repeat(np.array(photos.ids)[rows], counts)[:, None] == np.array(starter.ids)
+        cosines = vectors @ starter.cls.T
+        return cosines[same], cosines[~same]
+
+    every = np.arange(len(groups))
+    both = np.flatnonzero(np.isin(photos.ids, starter.ids))
+    print(f"{len(every)} concepts, {len(both)} of them in the starter")
+    print(f"{'hypothesis against truth':<44}threshold  false dissolve  false solid")
+    _held_out("photo against its mean without it", with_means, every)
+    _held_out("photo against another photo", lambda rows: against_pictures(*take(rows)), every)
+    _held_out("starter picture against a photo", with_drawings, both)
+
+    print(f"\nAt the stored thresholds ({photos.same_picture_threshold:.3f} for a photo against a photo):")
+    vectors, counts = take(every)
+    cosines = vectors @ unit(photos.cls).T
+    own = np.repeat(every, counts)[:, None] == every
+    _show("photo against its mean with it", photos.same_concept_threshold, (cosines[own], cosines[~own]))
+    nearest = np.where(own, -1, cosines).max(axis=1)
+    _show("  the most alike wrong concept only", photos.same_concept_threshold, (cosines[own], nearest))
+    drawn = starter.cls @ starter.cls.T
+    pairs = (np.diag(drawn), drawn[np.triu_indices(len(drawn), 1)])
+    _show("starter picture against starter picture", starter.same_concept_threshold, pairs)
+    _show("  at the threshold meant for photos", starter.same_picture_threshold, pairs)
+    _show("starter picture against a photo", starter.same_picture_threshold, with_drawings(both))
+    print(f"The starter's most alike pair: {pairs[1].max():.3f}; its median pair: {np.median(pairs[1]):.3f}")
+
+
+def _held_out(name: str, pairs_of: Callable[[np.ndarray], Pairs], rows: np.ndarray) -> None:
+    results = []
+    for seed in range(HALVINGS):
+        chosen_on, measured_on = np.array_split(np.random.default_rng(seed).permutation(rows), 2)
+        results.append(_rates(best_threshold(*pairs_of(chosen_on)), pairs_of(measured_on)))
+    _print(name, *np.mean(results, axis=0))
+
+
+def _show(name: str, threshold: float, pairs: Pairs) -> None:
+    _print(name, *_rates(threshold, pairs))
+
+
+def _rates(threshold: float, pairs: Pairs) -> tuple[float, float, float]:
+    return threshold, float(np.mean(pairs[0] < threshold)), float(np.mean(pairs[1] >= threshold))
+
+
+def _print(name: str, threshold: float, false_dissolve: float, false_solid: float) -> None:
+    print(f"{name:<44}{threshold:>9.3f}{false_dissolve:>16.1%}{false_solid:>13.2%}")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,1 @@
+"""The whole loop: its latency, and what kills cost it."""

@@ -1,0 +1,42 @@
+"""The concepts that a session chooses among."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..retrieval.catalogue import Catalogue
+from ..retrieval.words import Vocabulary
+
+
+def candidates_of(
+    choice: str | Sequence[str], catalogue: Catalogue, vocabulary: Vocabulary, anchors: Sequence[str]
+) -> tuple[str, ...]:
+    """Return the concepts named by `all`, `anchors`, a list of words or wnids, or a file with one a line."""
+    if choice == "all":
+        return catalogue.ids
+    if isinstance(choice, str) and choice != "anchors":
+        return read_concepts(Path(choice), vocabulary)
+    concepts = tuple(dict.fromkeys(map(vocabulary.require, anchors if choice == "anchors" else choice)))
+    if len(concepts) < 2:
+        raise InputError("There must be two or more candidates to choose among. Name more.")
+    return concepts
+
+
+def read_concepts(path: Path, vocabulary: Vocabulary) -> tuple[str, ...]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Give a file with one word or wnid a line.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    concepts = {}
+    for number, line in enumerate(lines, start=1):
+        # A spreadsheet may quote the cell, or pad the row with empty ones.
+        if label := line.partition("#")[0].strip().strip(',;" \t'):
+            try:
+                concepts[vocabulary.require(label)] = None
+            except InputError as error:
+                raise InputError(f"Line {number} of {path}: {error}") from None
+    if len(concepts) < 2:
+        raise InputError(f"{path} names fewer than two concepts. Give one word or wnid a line.")
+    return tuple(concepts)

@@ -1,0 +1,85 @@
+"""The one path from an epoch to a decision, which live use, calibration and replay all take."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..acquisition.channels.layout import normalise, pick
+from ..acquisition.channels.quality import screen_epoch
+from ..acquisition.epoch import Epoch
+from ..decoder.covariance import band_covariances
+from ..decoder.model import Decoding, Model
+from ..decoder.settings import DecoderSettings
+from .engine.events import Decision
+
+RANKING_LENGTH = 20
+Samples = NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """An epoch in the model's channel order, with what is wrong with it."""
+
+    samples_uv: Samples
+    start: int
+    stop: int
+    rejected: str | None
+    dead: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+
+
+class Screen:
+    """Puts a source's channels in the model's order, and judges the epochs."""
+
+    def __init__(self, source: Sequence[str], rate_hz: float, wanted: Sequence[str], optional: Collection[str]) -> None:
+        """A wanted channel that the source lacks is an error unless it is `optional`."""
+        self.channels, self.rate_hz = tuple(wanted), rate_hz
+        absent = {normalise(name).lower() for name in optional} - {name.lower() for name in source}
+        self.absent = frozenset(name for name in wanted if name.lower() in absent)
+        self._present = [row for row, name in enumerate(wanted) if name not in self.absent]
+        self._rows = pick(source, [wanted[row] for row in self._present])
+
+    def __call__(self, epoch: Epoch, excluded: Collection[str] = ()) -> Screened:
+        """Excluded channels are not judged, so that one known to be bad rejects nothing."""
+        samples = np.zeros((len(self.channels), epoch.samples_uv.shape[1]), np.float32)
+        samples[self._present] = epoch.samples_uv[self._rows]
+        if epoch.fault:
+            return Screened(samples, epoch.start, epoch.stop, epoch.fault)
+        used = [row for row in self._present if self.channels[row] not in excluded]
+        result = screen_epoch(samples[used], self.rate_hz, [self.channels[row] for row in used])
+        dead = (*result.dead, *sorted(self.absent.difference(excluded)))
+        return Screened(samples, epoch.start, epoch.stop, result.rejected, dead, result.flags)
+
+
+def covariances_of(
+    samples_uv: Samples, rate_hz: float, settings: DecoderSettings, channels: Sequence[str], mask: Collection[str]
+) -> NDArray:
+    """Masked channels count as silent, since they may hold anything, NaN included."""
+    if mask:
+        samples_uv = np.where(np.isin(channels, list(mask))[:, None], np.float32(0), samples_uv)
+    return band_covariances(samples_uv, rate_hz, settings)
+
+
+def decide(
+    model: Model,
+    imaginings: Sequence[Samples],
+    rate_hz: float,
+    settings: DecoderSettings,
+    candidates: Sequence[str],
+    ranking_length: int | None = RANKING_LENGTH,
+) -> tuple[Decision, Decoding]:
+    """Decode one or more imaginings of one object. The result depends on the arguments alone."""
+    covariances = [covariances_of(each, rate_hz, settings, model.channels, model.excluded) for each in imaginings]
+    decoding = model.decode(np.stack(covariances), None if tuple(candidates) == model.ids else candidates)
+    leading = decoding.order[:ranking_length]
+    decision = Decision(
+        model=model.identity,
+        mask=model.excluded,
+        ranking=tuple(model.ids[row] for row in leading),
+        probabilities=tuple(decoding.probabilities[leading].tolist()),
+        confidence=decoding.confidence,
+        chance=1 / len(decoding.order),
+    )
+    return decision, decoding

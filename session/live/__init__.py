@@ -1,0 +1,1 @@
+"""The loop of a running session, and the services round it."""

@@ -1,0 +1,227 @@
+"""The loop of a running session, as far as calibration and live use share it.
+
+One thread takes everything from the inbox, turns it into events for the engine, logs them, and then does whatever the
+engine's state calls for. Nothing slow runs on it.
+"""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from queue import Empty
+from typing import get_args
+
+from ...acquisition.live.markers import Marker, MarkerInlet
+from ...acquisition.live.source import Source
+from ...protocol import client
+from ...protocol.ports import Clients, Departed, Received
+from ...protocol.status import TrialRow
+from ...retrieval.catalogue import Catalogue
+from ..decide import Screen, Screened
+from ..engine import events
+from ..engine.engine import Engine
+from ..engine.ledger import Trial
+from ..engine.plan import TrialKind
+from ..engine.view import view
+from ..recordings import marker_of
+from ..store.session import Session
+from . import status
+from .diagnostics import Diagnostics
+from .display import Display
+from .inbox import Inbox
+from .recording import LiveRecording
+
+STATUS_EVERY_S = 0.5
+DOUBTFUL_ONSET_S = 0.05
+
+
+@dataclass(frozen=True)
+class Connections:
+    """What a session is connected to."""
+
+    source: Source
+    markers: MarkerInlet | None
+    clients: Clients
+    inbox: Inbox
+    announce: Callable[[str], None]
+    """Tells the operator at the terminal."""
+
+
+class SessionRunner:
+    """A subclass says what becomes of a trial's samples, and what fitting means."""
+
+    def __init__(
+        self, session: Session, catalogue: Catalogue, connections: Connections, optional: Collection[str] = ()
+    ) -> None:
+        self.session, self.catalogue, self.connections = session, catalogue, connections
+        self.settings = session.manifest.settings
+        self.engine = Engine(session.manifest.plan, self.settings)
+        self._unlogged = self.engine.restore(session.events())
+        self.ledger = self.engine.ledger
+        self.diagnostics = Diagnostics(connections.announce)
+        self.recording = LiveRecording(
+            session, connections.source, connections.markers, connections.inbox, self.diagnostics, self.on_marker
+        )
+        optional = (*optional, *self.ledger.excluded, *self.settings.channels.exclude)
+        self.screen = Screen(
+            self.recording.layout.names, self.recording.description.rate_hz, session.manifest.channels, optional
+        )
+        self.display = Display(catalogue, self.settings, connections.clients, connections.inbox, self.diagnostics)
+        self.closing = ExitStack()
+        self._driver: int | None = None
+        """The scene whose frame or press began what is under way."""
+        self._fault: Exception | None = None
+        self._changed = True
+        self._status_due = 0.0
+
+    def run(self) -> None:
+        """Run until the agenda or the operator ends it."""
+        with self.closing:
+            self._log = self.closing.enter_context(closing(self.session.log_writer()))
+            for output in self._unlogged:
+                self._log.append(output)
+            self.closing.enter_context(closing(self.display))
+            self.closing.enter_context(self.recording)
+            now = datetime.now().astimezone().isoformat(timespec="seconds")
+            self.dispatch(events.Opened(part=self.recording.part, at=now, version=version("dreamwalking")))
+            self.start()
+            while self.engine.phase != "finished":
+                with self._surviving(), suppress(Empty):
+                    self._take(self.connections.inbox.get(timeout=0.1))
+                with self._surviving():
+                    self._catch_up()
+                if time.monotonic() >= self._status_due and self.connections.inbox.empty():
+                    self._status_due = time.monotonic() + STATUS_EVERY_S
+                    with self._surviving():
+                        self._report_status()
+        health = self.recording.recorder.health()
+        if (health.unwritten_bytes and (problem := health.problem)) or (problem := self._log.problem):
+            self.connections.announce(problem)
+        if self._fault:
+            raise self._fault
+
+    def dispatch(self, event: events.Input) -> None:
+        self._changed = True
+        self._log.append(event)
+        for output in self.engine.handle(event):
+            self._log.append(output)
+            if isinstance(output, events.Began):
+                self.recording.mark(marker_of(self.ledger.trials[output.trial]), output.onset)
+            elif isinstance(output, events.Abandoned):
+                self._rejected(self.ledger.trials[output.trial], on_purpose=isinstance(event, client.Control))
+
+    def show(self) -> None:
+        if self._changed:
+            self._changed = False
+            self.display.show(view(self.engine, self.session.manifest.simulated))
+            if anchor := self.engine.viewing:
+                self.display.send_ahead(anchor.pictures)
+
+    def record(self, trial: Trial, screened: Screened, **details: object) -> None:
+        """Tell the engine that a trial's samples are in."""
+        fields = {name: getattr(screened, name) for name in ("start", "stop", "rejected", "dead", "flags")}
+        fields["flags"] += ("timing",) * (trial.began.onset.uncertainty_s > DOUBTFUL_ONSET_S)
+        self.dispatch(events.Measured.model_validate({"trial": trial.number, **fields, **details}))
+        self._rejected(trial) if trial.rejected else self.diagnostics.report("trials", None)
+
+    @property
+    def excluded(self) -> frozenset[str]:
+        return self.ledger.excluded
+
+    def start(self) -> None:
+        """Recording has begun."""
+
+    def measure(self, trial: Trial, screened: Screened) -> None:
+        """Call `record`, or return without it to be asked again."""
+        raise NotImplementedError
+
+    def tend(self) -> None:
+        """Do whatever else the engine's state calls for."""
+
+    def on_marker(self, marker: Marker) -> None:
+        """A marker came from the marker stream."""
+
+    def on_message(self, received: Received) -> None:
+        engine, message = self.engine, received.message
+        match message:
+            case client.Shown(step=engine.step) if received.stamp and engine.shown is None:
+                moment = self.recording.moment_of(received.stamp)
+                if engine.phase != "imagine":
+                    self._driver = received.client
+                if engine.phase == "cue":
+                    self.recording.mark("cue", moment)
+                self.dispatch(events.Displayed(step=message.step, moment=moment))
+            case client.Press(step=engine.step) if received.stamp and engine.action:
+                self._driver = received.client
+                self.dispatch(events.Pressed(step=message.step, moment=self.recording.moment_of(received.stamp)))
+            case client.Interrupt():
+                self._interrupt(received.client)
+            case client.Rate() if engine.phase == "rating" and engine.trial and engine.trial.number == message.trial:
+                self.dispatch(message)
+            case client.Exclude() if message.channel in self.screen.channels:
+                self.dispatch(message)
+            case client.Control() | client.Note():
+                self.dispatch(message)
+
+    def row(self, trial: Trial) -> TrialRow:
+        return status.trial_row(trial)
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """A fault of ours must not end a recording that cannot be repeated. The first is raised once that is safe."""
+        try:
+            yield
+        except Exception as error:
+            self._fault = self._fault or error
+            cure = "Recording goes on. Skip the trial or, if that does not help, end the session and use --resume."
+            self.diagnostics.report("the program", f"The program met a fault: {self._fault!r}. {cure}")
+
+    def _take(self, item: Received | Departed | Callable[[], object]) -> None:
+        if isinstance(item, Received):
+            self.on_message(item)
+        elif isinstance(item, Departed):
+            self._interrupt(item.client)
+        else:
+            item()
+
+    def _interrupt(self, scene: int) -> None:
+        if scene == self._driver:
+            self.dispatch(events.Interrupted())
+
+    def _rejected(self, trial: Trial, on_purpose: bool = False) -> None:
+        self.recording.mark("rejected")
+        self.diagnostics.report(
+            "trials", None if on_purpose else f"Trial {trial.number} was not used. {trial.rejected}"
+        )
+
+    def _catch_up(self) -> None:
+        engine, recording = self.engine, self.recording
+        for trial in self.ledger.pending():
+            began = trial.began
+            planned = began.purpose in get_args(TrialKind)
+            if planned and not recording.has_passed(began.onset, self.settings.session.blackout_s - 0.05):
+                continue  # a window may end before the blackout does
+            if epoch := recording.epoch(began):
+                self.measure(trial, self.screen(epoch, self.excluded))
+        timed = engine.phase in ("preview", "cue", "gap") and engine.trial is None
+        if timed and engine.shown and recording.has_passed(engine.shown, engine.duration_s or 0):
+            self.dispatch(events.Elapsed(step=engine.step))
+        self.show()
+        self.tend()
+        self.show()
+
+    def _report_status(self) -> None:
+        health, clients = self.recording.recorder.health(), self.connections.clients
+        if (receiving := health.receiving or not health.problem) != self.engine.receiving:
+            self.dispatch(events.Signal(receiving=receiving))
+            self.show()
+        self._log.flush()
+        self.diagnostics.report("the log", self._log.problem)
+        clocks = clients.clocks()
+        clients.publish(
+            status.status(self.session, self.recording, self.ledger, self.diagnostics, clocks, self.excluded, self.row)
+        )
+        if traces := status.traces(self.recording):
+            clients.publish(traces)

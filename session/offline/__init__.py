@@ -1,0 +1,1 @@
+"""Replay sessions and decode recordings."""

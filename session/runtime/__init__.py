@@ -1,1 +1,0 @@
-"""What runs the engine: the live loop, its services, and replay."""

@@ -1,0 +1,1 @@
+"""From stored trials and words to a participant's model."""

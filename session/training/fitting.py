@@ -1,0 +1,173 @@
+"""From stored examples to a model. `build` runs in a job process whenever words bring torch in."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...acquisition.epoch import window_samples
+from ...base.errors import InputError
+from ...decoder.data import ConceptSpace, Trials
+from ...decoder.model import Model
+from ...decoder.settings import DecoderSettings
+from ...retrieval.catalogue import Catalogue
+from ..decide import covariances_of
+from ..engine.events import ModelSpec
+from ..store.examples import Example, Examples
+
+
+class WindowError(InputError):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class FitJob:
+    """What it takes to build a model spec's model, in a form that can be sent to a job process."""
+
+    spec: ModelSpec
+    calibration_files: tuple[Path, ...]
+    word_files: tuple[Path, ...]
+    catalogue: Path
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    model: Model
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class _Material:
+    """A file of examples, as covariances."""
+
+    trials: Trials
+    rests: dict[str, NDArray]
+    targets: ConceptSpace
+    encoder: str
+
+
+_frozen: dict[tuple[object, ...], Model] = {}
+
+
+def space_of(catalogue: Catalogue, concepts: Collection[str] | None = None) -> ConceptSpace:
+    """Return the catalogue's concepts, or just these, as the decoder takes them."""
+    whole = ConceptSpace(catalogue.ids, catalogue.cls, catalogue.middle)
+    if concepts is None:
+        return whole
+    ids = tuple(sorted(set(concepts)))
+    rows = whole.rows(ids)
+    return ConceptSpace(ids, whole.cls[rows], whole.middle[rows])
+
+
+def build(order: FitJob) -> Built:
+    """Return the model spec's model. The fit beneath the adapter is remembered, since every word needs the same one."""
+    spec = order.spec
+    calibration = [_material(path, spec.decoder.model_dump_json()) for path in order.calibration_files]
+    whole, encoder = _concepts(order.catalogue, spec.catalogue)
+    space = _with_targets(whole, encoder, calibration)
+    key = (order.calibration_files, spec.model_copy(update={"words": ()}))
+    if key not in _frozen:
+        _frozen.clear()
+        _frozen[key] = _fit(calibration, space, spec)
+    if not order.word_files:
+        return Built(_frozen[key], "Fitted from the calibration.")
+
+    from ...decoder.learning.adapt import adapt
+
+    words = []
+    for path in order.word_files:
+        with suppress(WindowError):  # heard in a session with a shorter window; it counts again in such a session
+            words.append(_material(path, spec.decoder.model_dump_json()))
+    words = [word for word in words if word.encoder == encoder or word.targets.ids[0] in space.ids]
+    buffer = Trials.join([calibration[0].trials.select([]), *(word.trials for word in words)])
+    space = _with_targets(space, encoder, words)
+    update = adapt(_frozen[key], calibration[0].trials, buffer, space, spec.adaptation)
+    unfit = f" {len(order.word_files) - len(words)} words were stored for another window or encoder, and are left out."
+    return Built(update.model, update.reason + unfit * (len(words) < len(order.word_files)))
+
+
+def fit_examples(examples: Examples, space: ConceptSpace, spec: ModelSpec) -> Model:
+    """Fit examples that are not stored yet, so that a calibration that cannot be fitted is never stored."""
+    material = [_material_of(examples, spec.decoder)]
+    return _fit(material, _with_targets(space, examples.encoder, material), spec)
+
+
+def warm_up(learning: bool) -> None:
+    from ...decoder.fitting import fit  # noqa: F401
+    from ...decoder.learning import adapt
+
+    if learning:
+        adapt.warm_up()
+
+
+def _fit(material: Sequence[_Material], space: ConceptSpace, spec: ModelSpec) -> Model:
+    from ...decoder.fitting.fit import fit
+
+    rests = {day: rest for part in material for day, rest in part.rests.items()}
+    day = spec.days[-1] if spec.days else None
+    return fit(material[0].trials, space, spec.decoder, excluded=spec.excluded, rests=rests, day=day)
+
+
+def _with_targets(space: ConceptSpace, encoder: str, material: Sequence[_Material]) -> ConceptSpace:
+    for part in material:
+        if part.encoder == encoder:
+            space = space.extended(part.targets.ids, part.targets.cls, part.targets.middle)
+        elif missing := sorted(set(part.targets.ids) - set(space.ids)):
+            raise InputError(
+                f"This catalogue lacks {', '.join(missing)}, which the participant was calibrated on, and its encoder "
+                f"is not {part.encoder}. Add those concepts to it, or build it with that encoder."
+            )
+    return space
+
+
+@lru_cache(maxsize=1)
+def _concepts(folder: Path, identity: str) -> tuple[ConceptSpace, str]:
+    catalogue = Catalogue.open(folder)
+    if catalogue.identity != identity:
+        raise InputError(f"The catalogue {folder} has changed since it was opened. Start again.")
+    return space_of(catalogue), catalogue.encoder.model
+
+
+@lru_cache(maxsize=4096)
+def _material(path: Path, settings_json: str) -> _Material:
+    return _material_of(Examples.load(path), DecoderSettings.model_validate_json(settings_json))
+
+
+def _material_of(examples: Examples, settings: DecoderSettings) -> _Material:
+    def covariances(example: Example) -> NDArray:
+        rate_hz, dead = example.label.rate_hz, example.label.dead
+        windows = _windows(example, settings.window_s)
+        return np.stack([covariances_of(window, rate_hz, settings, examples.channels, dead) for window in windows])
+
+    labelled = [example for example in examples.items if example.label.concept]
+    none = np.empty((0, len(settings.bands_hz), len(examples.channels), len(examples.channels)), np.float32)
+    trials = Trials(
+        channels=examples.channels,
+        covariances=np.concatenate([none, *map(covariances, labelled)]),
+        concepts=tuple(example.label.concept or "" for example in labelled),
+        blocks=tuple(example.label.block for example in labelled),
+        days=tuple(example.label.day for example in labelled),
+        dead=tuple(example.label.dead for example in labelled),
+    )
+    rests = {example.label.day: covariances(example) for example in examples.items if not example.label.concept}
+    return _Material(trials, rests, examples.targets, examples.encoder)
+
+
+def _windows(example: Example, window_s: tuple[float, float]) -> list[NDArray[np.float32]]:
+    """Return the part of a trial that the window covers, or a rest cut into pieces of that length."""
+    label, samples = example.label, example.samples_uv
+    start, stop = window_samples(0, window_s, label.rate_hz)
+    if label.concept is None:
+        length = stop - start
+        return [samples[:, first : first + length] for first in range(0, max(samples.shape[1] - length, 0) + 1, length)]
+    stored_start, stored_stop = window_samples(0, label.window_s, label.rate_hz)
+    if start < stored_start or stop > stored_stop:
+        raise WindowError(
+            f"`decoder.window_s` reaches outside the {label.window_s[0]:g} to {label.window_s[1]:g} s that were stored "
+            "for each trial. Calibrate again with these settings, `--from` the same session or recordings."
+        )
+    return [samples[:, start - stored_start : samples.shape[1] - (stored_stop - stop)]]

@@ -1,0 +1,52 @@
+"""A calibrated participant, opened for decoding: their settings, catalogue and models."""
+
+from collections.abc import Collection
+
+from ...base.process import JobProcess
+from ...configs.settings import Settings
+from ...decoder.model import Model
+from ...retrieval.catalogue import Catalogue
+from ..engine.events import ModelSpec
+from ..store.calibration import Calibration
+from .fitting import Built, FitJob, build
+
+
+def habits_of(calibration: Calibration, defaults: Settings) -> Settings:
+    """Return the defaults, with what must stay as it was at calibration unless the user says otherwise."""
+    then = calibration.manifest.settings
+    settings = defaults.changed("session", blackout_s=then.session.blackout_s, eyes=then.session.eyes)
+    return settings.model_copy(update={"decoder": then.decoder})
+
+
+class ModelBuilder:
+    """Builds the models of one calibration and catalogue. Close it to end the job process that adaptation needs."""
+
+    def __init__(self, calibration: Calibration, catalogue: Catalogue, trust_kept: bool = True) -> None:
+        self._trust_kept = trust_kept
+        self.calibration, self.catalogue = calibration, catalogue
+        self.process = JobProcess()
+        self._latest: tuple[ModelSpec, Model] | None = None
+
+    def order(self, spec: ModelSpec) -> FitJob:
+        return FitJob(spec, *self.calibration.files(spec), self.catalogue.path)
+
+    def get(self, spec: ModelSpec) -> Model:
+        """Return the model spec's model, waiting for a fit if it is not the one kept. Nothing is written."""
+        if self._latest is None or self._latest[0] != spec:
+            kept = self.calibration.kept_model(spec) if self._trust_kept else None
+            self._latest = spec, kept or self.refit(spec).model
+        return self._latest[1]
+
+    def refit(self, spec: ModelSpec) -> Built:
+        order = self.order(spec)
+        return self.process.submit(build, order).result() if spec.words else build(order)
+
+    def __enter__(self) -> "ModelBuilder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.close()
+
+
+def without(spec: ModelSpec, channels: Collection[str]) -> ModelSpec:
+    return spec.model_copy(update={"excluded": tuple(sorted(channels))})
