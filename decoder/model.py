@@ -1,7 +1,7 @@
 """A fitted decoder. It needs numpy alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -26,7 +26,7 @@ class HeldOut:
     chance: float
     p: float
     trials: int
-    advice: Literal["ready", "record-more", "no-signal"]
+    advice: Literal["ready", "record-more", "no-signal", "confounded"]
     reason: str = ""
     """The advice as a sentence for the operator."""
 
@@ -80,6 +80,10 @@ class Model:
         probabilities[rows] = np.exp(logits[rows] - logits[rows].max())
         probabilities /= probabilities.sum()
         return Decoding(vector[0].astype(np.float32), probabilities, order, float(probabilities[order[0]]))
+
+    def confounded(self, reason: str) -> "Model":
+        """Return this model giving fog, because its score may come from something other than imagery."""
+        return replace(self, score=replace(self.score, advice="confounded", reason=reason), sharpness=0.0)
 
     def check(self, covariances: NDArray[np.floating]) -> None:
         """Refuse epochs that this model cannot read."""

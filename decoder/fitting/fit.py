@@ -12,7 +12,7 @@ from ..data import ConceptSpace, Trials
 from ..model import Model
 from ..settings import DecoderSettings
 from ..threads import one_thread
-from .held_out import assess, block_folds
+from .held_out import assess, block_folds, decode_held_out
 from .recipes import recipe_for
 from .sources import montage
 
@@ -64,6 +64,27 @@ def fit(
         days=tuple(alignments),
         alignments=np.array(list(alignments.values())),
     )
+
+
+@one_thread()
+def held_out_scores(
+    trials: Trials,
+    settings: DecoderSettings,
+    folds: NDArray[np.intp] | None = None,
+    space: ConceptSpace | None = None,
+    excluded: Collection[str] = (),
+) -> NDArray[np.float64]:
+    """Return the live decoder's scores (n_trials, n_concepts), each trial's from a fit to the other folds.
+
+    Columns follow the sorted concepts of `trials`, and the highest score is the guess. A row is NaN where the other
+    folds hold a single concept. `folds` (n_trials,) defaults to calibration's, and `space` to unrelated concepts.
+    """
+    _check(trials, settings, {})
+    ids = tuple(sorted(set(trials.concepts)))
+    space = space or ConceptSpace(ids, np.eye(len(ids)), np.eye(len(ids)))
+    recipe = recipe_for(trials.covariances, montage(usable_channels(trials, excluded)), space, settings)
+    folds = block_folds(trials.days, trials.blocks) if folds is None else folds
+    return decode_held_out(recipe, space.rows(trials.concepts), folds, space.rows(ids))
 
 
 def usable_channels(trials: Trials, excluded: Collection[str] = ()) -> NDArray[np.bool_]:
