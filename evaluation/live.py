@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import rankdata
 
+from ..base.intervals import binomial_interval
 from ..session.engine.ledger import Trial
 from .stats.scores import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
 
@@ -79,12 +80,12 @@ def live_results(trials: Sequence[Trial]) -> Live:
 
 
 def reliability(confidences: Floats, right: Mask) -> Reliability:
-    """Bins hold about as many trials each. Equal confidences share one."""
+    """Both are (n_trials,), with confidences from 0 to 1. Bins hold about as many each, and equal ones share a bin."""
     places = codes((rankdata(confidences, "min") - 1) * BINS // len(right))
     bins = []
     for place in np.unique(places):
         hits, confidence = right[places == place], confidences[places == place].mean()
-        low, high = wilson(hits.mean(), len(hits))
+        low, high = binomial_interval(hits.sum(), len(hits))
         bins.append(Bin(confidence=confidence, accuracy=hits.mean(), low=low, high=high, trials=len(hits)))
     auc = p = None
     if 0 < (count := int(right.sum())) < len(right):

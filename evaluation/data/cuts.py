@@ -43,6 +43,7 @@ class Cut:
 
 
 def windows_of(recording: Recording, marker: TrialMarker) -> Iterator[tuple[str, Floats]]:
+    """Yield each window's name and its covariances in µV², (n_bands, n_channels, n_channels), EOG last."""
     start_s, stop_s = marker.window_s
     windows = {"whole": marker.window_s, "before": (marker.cue_s - BEFORE_S, marker.cue_s)}
     split_s = marker.cue_s + ONSET_S
@@ -56,7 +57,7 @@ def windows_of(recording: Recording, marker: TrialMarker) -> Iterator[tuple[str,
 
 
 def gather(cuts: Sequence[Cut], window: str, names: Sequence[str]) -> Floats | None:
-    """Stack one window's covariances. A trial that lacks the window gets the mean, which favours no concept."""
+    """Return (n_trials, n_bands, n_channels, n_channels) in µV². A trial that lacks the window gets the mean."""
     present = np.array([window in cut.windows for cut in cuts])
     if not names or present.mean() < PRESENT_SHARE:
         return None

@@ -51,11 +51,12 @@ class Design:
 
     @cached_property
     def first_trials(self) -> Ints:
+        """Each episode's first trial, (n_episodes,)."""
         return np.unique(self.episodes, return_index=True)[1]
 
     @cached_property
     def strata(self) -> Ints:
-        """Where each episode's label may move: within its stretch and its fold, to an episode of like length.
+        """Where each label may move, (n_episodes,): within its stretch and its fold, to an episode of like length.
 
         Across folds, a shuffle would unbalance a design that was balanced, and so score less than it for no reason.
         """
@@ -73,6 +74,7 @@ class Design:
         return labels[shuffles(strata if within is None else codes(strata, within[labels]), count)][:, self.episodes]
 
     def select(self, kept: Mask) -> "Design":
+        """Return the design of the trials that `kept` (n_trials,) marks."""
         return replace(
             self,
             rows=self.rows[kept],
@@ -121,6 +123,7 @@ def has_enough_trials(concepts: tuple[str, ...]) -> bool:
 
 
 def design_of(concepts: tuple[str, ...], recordings: Ints, blocks: Ints) -> Design:
+    """`recordings` and `blocks` number each trial's, (n_trials,), in the order recorded."""
     names, labels = np.unique(concepts, return_inverse=True)
     segments = _segments(labels, recordings)
     ties, episodes = [], np.arange(len(labels))

@@ -47,14 +47,17 @@ class SourceFilters:
 
 
 def bands_in(covariances: Floats) -> list[str]:
+    """Name the bands that (n_trials, n_bands, n_channels, n_channels) reaches."""
     return [band for band, (low, _) in BANDS_HZ.items() if EDGES_HZ.index(low) < covariances.shape[1]]
 
 
 def in_band(covariances: Floats, band: str) -> Floats:
+    """Return one band's (n_trials, n_channels, n_channels) in µV², summed from the narrow ones."""
     return covariances[:, slice(*map(EDGES_HZ.index, BANDS_HZ[band]))].sum(axis=1)
 
 
 def centred(values: Floats, stretches: Ints) -> Floats:
+    """Return (n_trials, ...) less the mean of each trial's stretch. `stretches` is (n_trials,)."""
     values = values.copy()
     for stretch in np.unique(stretches):
         values[stretches == stretch] -= values[stretches == stretch].mean(axis=0)
@@ -62,7 +65,7 @@ def centred(values: Floats, stretches: Ints) -> Floats:
 
 
 def clipped(values: Floats, like: Floats) -> Floats:
-    """Pull in outliers of centred features, so that one artefact cannot outweigh many trials."""
+    """Pull in the outliers of centred (n_trials, ...), so that one artefact cannot outweigh many trials."""
     reach = FURTHEST * np.abs(like).mean(axis=0)
     return values.clip(-reach, reach)
 
@@ -74,11 +77,12 @@ def for_ridge(features: Floats) -> Floats:
 
 
 def sources_by_fold(covariances: Floats, design: Design, basis: Floats | None = None) -> dict[int, SourceFilters]:
-    """Return for each fold the sources of the other folds' trials."""
+    """Return for each fold the sources of the others' trials, of (n_trials, n_bands, n_channels, n_channels)."""
     folds = np.unique(design.folds).tolist()
     return {fold: SourceFilters.fit(covariances[design.rows[design.folds != fold]], basis) for fold in folds}
 
 
 def features_by_fold(covariances: Floats, design: Design, sources: dict[int, SourceFilters]) -> dict[int, Floats]:
+    """Return the design's trials as each fold's sources see them, in log power (n_trials, n_bands, n_features)."""
     chosen = covariances[design.rows]
     return {fold: each.features(chosen, design.stretches) for fold, each in sources.items()}

@@ -25,6 +25,7 @@ class Excerpt:
     rate_hz: float
 
     def window(self, window_s: tuple[float, float]) -> NDArray[np.float32] | None:
+        """Return (n_channels, n_times) in µV, or None unless the excerpt holds all of the window."""
         start, stop = window_samples(self.onset, window_s, self.rate_hz)
         samples_uv = self.samples_uv[:, max(start, 0) : max(stop, 0)]
         return samples_uv if samples_uv.shape[1] == stop - start > 0 and np.isfinite(samples_uv).all() else None
@@ -34,7 +35,7 @@ class Excerpt:
 class EvaluationTrials:
     """One task's trials whose concept was fixed beforehand, in the order recorded.
 
-    Each set of covariances is (n_trials, n_bands, n_channels, n_channels), or None where the recordings lack it.
+    Each set of covariances is (n_trials, n_bands, n_channels, n_channels) in µV², or None where the recordings lack it.
     """
 
     task: str
@@ -64,7 +65,7 @@ class EvaluationTrials:
 
 
 def covariances(samples_uv: NDArray[np.float32], rate_hz: float) -> NDArray[np.float32]:
-    """Return (n_bands, n_channels, n_channels) for as many bands of EDGES_HZ as the sampling rate holds."""
+    """Return (n_bands, n_channels, n_channels) in µV², for as many bands of EDGES_HZ as the sampling rate holds."""
     top_hz = min(0.47 * rate_hz, EDGES_HZ[-1])
     edges = (*(edge for edge in EDGES_HZ if edge < top_hz - 2), top_hz)
     if len(edges) < 2:

@@ -47,7 +47,7 @@ def _logits(means: Floats, weights: Floats, tested: Floats) -> Floats:
 
 
 def standardised(values: Floats, training: np.ndarray) -> Floats:
-    """Clip outliers, and give each feature zero mean and unit variance over the training trials."""
+    """Clip outliers of (n_trials, ...), and give each feature zero mean and unit variance over the training trials."""
     values = clipped(values, values[training])
     return ((values - values[training].mean(axis=0)) / (values[training].std(axis=0) + 1e-6)).astype(np.float32)
 

@@ -50,7 +50,7 @@ class Classification:
         return scored(held_out_logits(self.features, design.folds, design.labellings(self.count)), design)
 
     def categories(self, categories: Ints) -> Categories:
-        """`categories` has each concept's. The test within them shuffles only within them."""
+        """`categories` is (n_concepts,). The test within them shuffles only within them."""
         same, rivals = categories[:, None] == categories, self.design.rivals
         within, across = self._pairwise(rivals & same, categories), self._pairwise(rivals & ~same, None)
         share = (rivals & same).sum() / rivals.sum()
@@ -73,7 +73,7 @@ class Classification:
 
 
 def scored(batches: Iterable[tuple[Ints, Floats]], design: Design) -> ClosedSet:
-    """Score what `held_out_logits` yields. The very first labelling is the true one."""
+    """Score labellings (n, n_trials) by their logits (n, n_concepts, n_trials). The very first is the true one."""
     size, choices = len(design.concepts), np.bincount(design.groups)[design.groups]
     barred = np.where(design.groups[:, None] == design.groups[design.labels], 0, BARRED)
     accuracy, evidence, true = [], [], np.empty(0)

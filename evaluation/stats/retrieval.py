@@ -66,6 +66,7 @@ class CatalogueSearch:
 
     @property
     def targets(self) -> Floats:
+        """The design's concepts, (n_concepts, width)."""
         return self.vectors[self.rows]
 
     def predictions(self) -> Floats:
@@ -89,7 +90,7 @@ class CatalogueSearch:
         return self._summary(np.array(ranks), labels[trials])
 
     def dependence(self, categories: Ints | None = None) -> Dependence | None:
-        """Mismatch a trial with those of any other concept or, given each concept's category, of one within it."""
+        """Mismatch a trial with those of any other concept or, given categories (n_concepts,), of one in its own."""
         rivals = self.design.rivals & (True if categories is None else categories[:, None] == categories)
         if not (scored := rivals.any(axis=1)).any():
             return None
@@ -150,7 +151,7 @@ class CatalogueSearch:
 
 
 def kept_share(predictions: Floats, training: Floats) -> tuple[int, float]:
-    """Return how many principal axes hold 95% of the training targets, and the predictions' share within them."""
+    """Return how many axes hold 95% of `training`, and the predictions' share in them. Both are (n_trials, width)."""
     centre = training.mean(axis=0)
     _, sizes, axes = np.linalg.svd(training - centre, full_matrices=False)
     rank = int(np.searchsorted(np.cumsum(sizes**2), 0.95 * np.sum(sizes**2))) + 1
@@ -159,6 +160,7 @@ def kept_share(predictions: Floats, training: Floats) -> tuple[int, float]:
 
 
 def effective_rank(vectors: Floats) -> float:
+    """Return the participation ratio of the covariance of (n_vectors, width)."""
     covariance = np.cov(vectors.T)
     return float(np.trace(covariance) ** 2 / (np.sum(covariance**2) + 1e-300))
 

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
+from ...base.intervals import binomial_interval
+
 PERMUTATIONS = 1000
 Z_95 = 1.959964
 
@@ -32,7 +34,7 @@ class Score(Finding):
 
     @classmethod
     def of(cls, values: Floats, interval: tuple[float, float], chance: float, **more: object) -> Self:
-        """`values` is the score of the true labels, followed by that of each shuffle."""
+        """`values` (1 + n_shuffles,) is the score of the true labels, from 0 to 1, and then that of each shuffle."""
         fields = {"accuracy": values[0], "low": interval[0], "high": interval[1], "chance": chance}
         return cls.model_validate(
             fields | {"p": p_value(values), "null_mean": values[1:].mean(), "null": values[1:]} | more
@@ -46,7 +48,7 @@ class Score(Finding):
 
 
 def p_value(values: Floats) -> float:
-    """Return the share of `values` that reach the first, which is the true labels'. It counts itself, as do ties."""
+    """Return the share of (1 + n_shuffles,) that reach the first, the true labels'. It counts itself, as do ties."""
     return float(np.mean(values >= values[0] - 1e-6 * max(1.0, abs(values[0]))))
 
 
@@ -79,12 +81,10 @@ def rotations(runs: Ints, count: int = PERMUTATIONS) -> Ints:
 
 
 def wilson(share: float, count: float) -> tuple[float, float]:
-    centre = (share * count + Z_95**2 / 2) / (count + Z_95**2)
-    reach = Z_95 * np.sqrt(max(share * (1 - share), 0) * count + Z_95**2 / 4) / (count + Z_95**2)
-    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+    return binomial_interval(share * count, count)
 
 
 def codes(*columns: NDArray) -> Ints:
-    """Return a number from 0 for each distinct row of these columns, in sorted order."""
+    """Return (n_rows,) numbers from 0, one for each distinct row of these columns, in sorted order."""
     ranks = [np.unique(column, return_inverse=True)[1] for column in columns]
     return np.unique(np.column_stack(ranks), axis=0, return_inverse=True)[1].ravel()

@@ -26,7 +26,7 @@ FEW_TRIALS = "Retrieval was not run: there are too few trials."
 
 
 def with_vectors(features: Floats, design: Design, catalogue: Catalogue) -> dict[str, Any]:
-    """Return `zero_shot` and `retrieval`, and under `missing` why either is absent."""
+    """Return `zero_shot`, `retrieval` and why either is `missing`. `features` is (n_trials, n_bands, n_features)."""
     held = np.isin(design.concepts, catalogue.ids)
     if held.mean() < COVERAGE:
         lacking = [name_of(concept) for concept in design.concepts if concept not in catalogue.ids]
@@ -57,11 +57,12 @@ def with_vectors(features: Floats, design: Design, catalogue: Catalogue) -> dict
 
 
 def vectors_of(design: Design, catalogue: Catalogue) -> Floats:
+    """Return the CLS vectors at unit length, (n_concepts, width)."""
     return unit(catalogue.cls[_rows(design, catalogue)])
 
 
 def categories_of(design: Design) -> Ints:
-    """A concept of no known category is alone in its own."""
+    """Return (n_concepts,) numbers. A concept of no known category is alone in its own."""
     known = map(category_of, design.concepts)
     return codes(np.array([f"-{row}" if name == NO_CATEGORY else name for row, name in enumerate(known)]))
 

@@ -11,7 +11,7 @@ from scipy.special import gammaln
 
 from ..data.design import FEWEST_ARRANGEMENTS, Design
 from .ridge import HeldOutRidge
-from .scores import PERMUTATIONS, Z_95, Floats, Ints, Score, shuffles
+from .scores import Z_95, Floats, Ints, Score, shuffles
 
 FEWEST_CONCEPTS = 6
 MOST_PAIRS = 1000
@@ -33,11 +33,11 @@ def supports_zero_shot(design: Design) -> bool:
     return len(design.concepts) >= FEWEST_CONCEPTS and ways >= log(FEWEST_ARRANGEMENTS)
 
 
-def zero_shot(ridge: HeldOutRidge, design: Design, vectors: Floats, count: int = PERMUTATIONS) -> ZeroShot:
+def zero_shot(ridge: HeldOutRidge, design: Design, vectors: Floats) -> ZeroShot:
     """`vectors` is (n_concepts, width), at unit length."""
     pairs = np.argwhere(np.triu(design.rivals))
     pairs = np.random.default_rng(0).permutation(pairs)[:MOST_PAIRS]
-    deals, cosines = shuffles(design.groups, count), vectors @ vectors.T
+    deals, cosines = shuffles(design.groups), vectors @ vectors.T
     by_trial, by_mean = leave_pair_out(ridge, design.labels, pairs, cosines, deals)
     alone = leave_one_out(ridge, design, cosines, deals)
     each = np.arange(len(design.concepts))[:, None]

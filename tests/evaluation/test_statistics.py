@@ -4,10 +4,10 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
+from dreamwalking.base.intervals import binomial_interval
 from dreamwalking.decoder.fitting.similarity import unit
 from dreamwalking.evaluation.data.design import design_of
 from dreamwalking.evaluation.data.features import centred
@@ -16,7 +16,7 @@ from dreamwalking.evaluation.stats.classifier import held_out_logits
 from dreamwalking.evaluation.stats.closed_set import Classification, category_alone
 from dreamwalking.evaluation.stats.retrieval import CatalogueSearch, effective_rank, kept_share
 from dreamwalking.evaluation.stats.ridge import HeldOutRidge
-from dreamwalking.evaluation.stats.scores import p_value, shuffles, wilson
+from dreamwalking.evaluation.stats.scores import p_value, shuffles
 from dreamwalking.evaluation.stats.zero_shot import leave_pair_out, zero_shot
 
 
@@ -52,7 +52,7 @@ def test_leave_pair_out_equals_a_refit_for_every_pair_and_shuffle():
 
 def test_on_noise_leave_one_out_is_far_below_chance_and_leave_pair_out_is_not():
     rng, design = np.random.default_rng(0), interleaved(10)
-    result = zero_shot(HeldOutRidge(rng.standard_normal((100, 200))), design, unit(rng.standard_normal((10, 384))), 100)
+    result = zero_shot(HeldOutRidge(rng.standard_normal((100, 200))), design, unit(rng.standard_normal((10, 384))))
     assert result.leave_one_out.null_mean < 0.25
     assert result.null_mean == pytest.approx(0.5, abs=0.02)
 
@@ -64,7 +64,7 @@ def test_zero_shot_needs_the_geometry_and_not_just_concepts_that_differ(geometry
     means = (vectors[:12] if geometry_matters else vectors[12:24]) @ rng.standard_normal((4, 30))
     ridge = HeldOutRidge(means[design.labels] + 0.5 * rng.standard_normal((120, 30)))
     search = CatalogueSearch(ridge, design, vectors, np.arange(12))
-    assert (zero_shot(ridge, design, vectors[:12], 200).p <= 0.01) == geometry_matters
+    assert (zero_shot(ridge, design, vectors[:12]).p <= 0.01) == geometry_matters
     assert (search.unseen().median.p <= 0.01) == geometry_matters
 
 
@@ -123,8 +123,9 @@ def test_p_counts_ties_and_is_never_zero():
     assert (p_value(np.array([1.0, 0, 0, 0])), p_value(np.array([0.3, 0.1 + 0.2, 0.3, 0.3]))) == (0.25, 1)
 
 
-def test_the_interval_is_wilsons():
-    assert wilson(7 / 30, 30) == pytest.approx(tuple(binomtest(7, 30).proportion_ci(method="wilson")))
+def test_the_interval_is_wilsons_and_takes_effective_counts():
+    assert binomial_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)  # Newcombe 1998, Table II
+    assert binomial_interval(0.3, 0.3) == pytest.approx((0.2065, 1), abs=1e-4)
 
 
 @pytest.mark.parametrize(("share", "expected"), [(1 / 2, 0.75), (1 / 5, 0.9), (1 / 10, 0.95), (5 / 17, 0.853)])
