@@ -1,6 +1,6 @@
-"""The JSON Schema of every message, from which the TypeScript types derive.
+"""What the clients are built from: the JSON Schema of every message, and the captions in every language.
 
-`python -m dreamwalking.protocol.schema` rewrites schema.json.
+`python -m dreamwalking.protocol.schema` rewrites the files.
 """
 
 import json
@@ -13,8 +13,28 @@ from .binary import Header
 from .client import ClientMessage
 from .message import VERSION, Message
 from .server import ServerMessage
+from .wording import TABLES, sentences
 
-SCHEMA_FILE = Path(__file__).with_name("schema.json")
+ROOT = Path(__file__).parents[1]
+CPP_CAPTIONS = """// Written from protocol/languages by `python -m dreamwalking.protocol.schema`. Do not edit.
+#pragma once
+
+namespace dw {{
+
+enum class Word {{
+{words}}};
+
+struct Wording {{
+    const char* language;
+    const char* captions[{count}];  // by Word
+}};
+
+// English comes first.
+inline constexpr Wording kWordings[] = {{
+{tables}}};
+
+}}  // namespace dw
+"""
 
 
 class Protocol(Message):
@@ -33,10 +53,26 @@ class _WithoutFieldTitles(GenerateJsonSchema):
         return False
 
 
-def schema_text() -> str:
+def generated_files() -> dict[Path, str]:
+    """Return what each generated file should hold."""
     schema = Protocol.model_json_schema(mode="serialization", schema_generator=_WithoutFieldTitles)
-    return json.dumps(schema, indent=1) + "\n"
+    captions = {language: sentences("captions", language) for language in ("en", *TABLES)}
+    return {
+        ROOT / "protocol/schema.json": json.dumps(schema, indent=1) + "\n",
+        ROOT / "web/src/captions.generated.json": json.dumps(captions, indent=2, ensure_ascii=False) + "\n",
+        ROOT / "unreal_bridge/Source/DreamWalking/Private/Core/dw_wording.h": _cpp(captions),
+    }
+
+
+def _cpp(captions: dict[str, dict[str, str]]) -> str:
+    tables = ""
+    for language, table in captions.items():
+        rows = "".join(f"        {json.dumps(table[key], ensure_ascii=False)},\n" for key in captions["en"])
+        tables += f'    {{"{language}", {{\n{rows}    }}}},\n'
+    words = "".join(f"    {key[0].upper()}{key[1:]},\n" for key in captions["en"])
+    return CPP_CAPTIONS.format(words=words, count=len(captions["en"]), tables=tables)
 
 
 if __name__ == "__main__":
-    SCHEMA_FILE.write_text(schema_text(), encoding="ascii", newline="\n")
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8", newline="\n")

@@ -7,11 +7,11 @@ from typing import Literal
 from ...configs.settings import Settings
 from ...protocol.client import Choose, Control, Rate
 from ...protocol.state import Phase
+from ...protocol.wording import prompt
 from . import events
 from .events import Abandoned, Began, Event, Input, Instructed, Moment, Output, Purpose
 from .ledger import Ledger, Trial
 from .plan import Anchor, Plan, Task
-from .prompts import prompt
 
 ON_DISPLAY = ("cloud", "listening", "verdict")
 MAX_REJECTIONS_IN_A_ROW = 3

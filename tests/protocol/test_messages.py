@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from dreamwalking.protocol.binary import Header
 from dreamwalking.protocol.client import CLIENT_MESSAGE, ClientMessage, Press
-from dreamwalking.protocol.schema import SCHEMA_FILE, schema_text
+from dreamwalking.protocol.schema import ROOT, generated_files
 from dreamwalking.protocol.server import SERVER_MESSAGE, ServerMessage
 
-SCHEMA = json.loads(schema_text())
+SCHEMA = json.loads(generated_files()[ROOT / "protocol/schema.json"])
 MANUAL = Path(__file__).parents[2] / "docs/protocol.md"
 
 
@@ -39,10 +39,6 @@ def allowed_by(node):
 
 FROM_CLIENT, FROM_SERVER = (allowed_by(SCHEMA["properties"][side]) for side in ("client", "server"))
 ANY_JSON = st.recursive(st.none() | st.booleans() | st.floats() | st.integers() | st.text(), st.lists, max_leaves=3)
-
-
-def test_the_published_schema_is_current():
-    assert SCHEMA_FILE.read_text(encoding="ascii") == schema_text(), "Run python -m dreamwalking.protocol.schema"
 
 
 @pytest.mark.parametrize(("adapter", "messages"), [(CLIENT_MESSAGE, FROM_CLIENT), (SERVER_MESSAGE, FROM_SERVER)])

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from dreamwalking.configs.settings import Settings
 from dreamwalking.protocol.client import Control, Rate
 from dreamwalking.protocol.state import Guess, Hypothesis
+from dreamwalking.protocol.wording import prompt
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.engine import Engine
 from dreamwalking.session.engine.ledger import Ledger
 from dreamwalking.session.engine.plan import Anchor, Plan, calibration_agenda, study_agenda
-from dreamwalking.session.engine.prompts import prompt
 from dreamwalking.session.engine.view import view
 from dreamwalking.session.results import accuracy
 

@@ -2,7 +2,7 @@
 
 import type { Candidates, Guess, State, Verdict } from "../protocol.generated";
 import type { Snapshot } from "./snapshot";
-import { percent, type Words, wordsFor } from "./words";
+import { fill, percent, type Words, wordsFor } from "./words";
 
 const LISTED_HYPOTHESES = 4;
 const LISTED_CANDIDATES = 12;
@@ -61,7 +61,7 @@ export function captionOf(snapshot: Snapshot, local: Local): Caption {
   ];
   if (state.phase === "rating") main.push({ kind: "scale", chosen: local.vividness });
   if (progress && !isStimulus(state)) {
-    const value = words.progress(progress.done, progress.total);
+    const value = fill(words.progress, { ...progress });
     main.push({ kind: "bar", label: "", value, fraction: progress.done / (progress.total || 1) });
   }
 
@@ -91,17 +91,20 @@ function guessBlocks({ hypotheses, confidence, kind, repeats }: Guess, words: Wo
     ...text("label", words.guess),
     ...text("title", hypotheses[0]?.name),
     bar(words.confidence, confidence),
-    ...(kind ? [bar(words.probably(kind.name), kind.probability)] : []),
+    ...(kind ? [bar(fill(words.probably, { kind: kind.name }), kind.probability)] : []),
     ...hypotheses.slice(1, LISTED_HYPOTHESES).map(({ name, probability }) => bar(name, probability)),
-    ...text("detail", repeats > 1 ? words.repeats(repeats) : null),
+    ...text("detail", repeats > 1 ? fill(words.repeats, { count: repeats }) : null),
   ];
 }
 
 function candidateBlocks(candidates: Candidates | null, words: Words): Block[] {
   if (!candidates) return [];
   const unlisted = candidates.names.length - LISTED_CANDIDATES;
-  const names = [...candidates.names.slice(0, LISTED_CANDIDATES), ...(unlisted > 0 ? [words.more(unlisted)] : [])];
-  return [bar(words.chance(candidates.count), candidates.chance), ...text("detail", names.join(", "))];
+  const names = [
+    ...candidates.names.slice(0, LISTED_CANDIDATES),
+    ...(unlisted > 0 ? [fill(words.more, { count: unlisted })] : []),
+  ];
+  return [bar(fill(words.chance, { count: candidates.count }), candidates.chance), ...text("detail", names.join(", "))];
 }
 
 function bar(label: string, probability: number): Block {

@@ -2,7 +2,7 @@
 
 import { isStimulus } from "../display/caption";
 import { byId, element } from "../display/dom";
-import { actionName, chosenName, wordsFor } from "../display/words";
+import { actionName, chosenName, fill, wordsFor } from "../display/words";
 import type { Participant } from "./participant";
 
 export class Controls {
@@ -45,7 +45,7 @@ export class Controls {
       this.imagined = chosenName(state);
       this.word.value = "";
     }
-    label("answer", state?.can_type && this.imagined ? words.answer(this.imagined) : null);
+    label("answer", state?.can_type && this.imagined ? fill(words.answer, { name: this.imagined }) : null);
     label("press", state && actionName(state), words.space).classList.toggle("primary", !state?.can_type);
     label("speak", state?.can_speak ? words[speaking ? "speaking" : "speak"] : null, "Enter").ariaPressed =
       `${speaking}`;

@@ -4,7 +4,7 @@ import { Euler, MathUtils, Quaternion, Vector3 } from "three";
 import { type Block, type Caption, isStimulus, text } from "../display/caption";
 import { byId } from "../display/dom";
 import type { Stage } from "../display/stage";
-import { actionName, chosenName, wordsFor } from "../display/words";
+import { actionName, chosenName, fill, wordsFor } from "../display/words";
 import { Controllers } from "./controllers";
 import { Panels } from "./panels";
 import type { Participant } from "./participant";
@@ -127,7 +127,10 @@ export class Headset {
       action && `A/X: ${action}`,
       state.undoable !== null && `${words.pressStick}: ${words.undo}`,
     ];
-    return [...text("detail", chosen && words.imagines(chosen)), ...text("label", hints.filter(Boolean).join(" · "))];
+    return [
+      ...text("detail", chosen && fill(words.imagines, { name: chosen })),
+      ...text("label", hints.filter(Boolean).join(" · ")),
+    ];
   }
 }
 

@@ -4,6 +4,7 @@ import { now } from "../connection";
 import { captionOf } from "../display/caption";
 import { Snapshot } from "../display/snapshot";
 import { Stage } from "../display/stage";
+import { wordsFor } from "../display/words";
 import { findToken } from "../token";
 import { Chooser } from "./chooser";
 import { Controls } from "./controls";
@@ -47,7 +48,7 @@ stage.renderer.setAnimationLoop((_, frame?: XRFrame) => {
     headset.show(caption);
     controls.show();
     chooser.show();
-    showPairing(snapshot.link === "refused");
+    showPairing(snapshot.link === "refused", wordsFor(snapshot.state));
   }
   if (frame) headset.advance(time_s, black);
   stage.draw(time_s, black);

@@ -1,6 +1,7 @@
 /** Trades a short code, which can be typed in a headset, for a token. */
 
 import { byId } from "../display/dom";
+import { fill, type Words, wordsFor } from "../display/words";
 import { keepToken } from "../token";
 
 export function offerPairing(onToken: (token: string) => void): void {
@@ -16,7 +17,9 @@ export function offerPairing(onToken: (token: string) => void): void {
   };
 }
 
-export function showPairing(needed: boolean): void {
+export function showPairing(needed: boolean, words: Words): void {
+  byId("code-label").textContent = words.enterCode;
+  byId("pair").textContent = words.pair;
   byId("pairing").hidden = !needed;
   if (needed) byId("code").focus();
 }
@@ -27,6 +30,6 @@ async function pair(code: string): Promise<{ token?: string; detail?: string }> 
     const response = await fetch("/pair", { method: "POST", headers, body: JSON.stringify({ code }) });
     return await response.json();
   } catch {
-    return { detail: "The session cannot be reached. Check that it is running, and try again." };
+    return { detail: fill(wordsFor(null).noServer, { address: location.origin }) };
   }
 }

@@ -1,5 +1,9 @@
 #include "dw_caption.h"
 
+#include <map>
+
+#include "dw_wording.h"
+
 namespace dw {
 namespace {
 
@@ -10,16 +14,15 @@ public:
     Caption write() {
         const Link::Status status = scene_.link().status();
         out_.low = scene_.snapshot().trial().has_value();
-        if (state_.simulated) add(out_.mark, Style::Notice, say("SIMULATED", "SIMULATO"));
-        if (state_.mode == "replay") add(out_.mark, Style::Notice, say("REPLAY", "REPLICA"));
+        if (state_.simulated) add(out_.mark, Style::Notice, say(Word::Simulated));
+        if (state_.mode == "replay") add(out_.mark, Style::Notice, say(Word::Replay));
 
         if (status == Link::Status::Unpaired) {
             pairing();
         } else if (status == Link::Status::Connecting) {
-            add(out_.main, Style::Detail, "Waiting for the session…");
+            add(out_.main, Style::Detail, say(Word::Connecting));
         } else if (status == Link::Status::Lost && state_.phase != "finished") {
-            add(out_.main, Style::Notice,
-                say("The connection is lost. Trying again…", "Connessione persa. Nuovo tentativo…"));
+            add(out_.main, Style::Notice, say(Word::Lost));
         } else if (state_.phase == "rest-open") {
             add(out_.main, Style::Cue, "+");
         } else {
@@ -36,8 +39,21 @@ private:
     const State& state_;
     Caption out_;
 
-    std::string say(const char* english, const char* italian) const {
-        return state_.language == "it" ? italian : english;
+    // Puts a value in the place of each word in braces.
+    std::string say(Word word, const std::map<std::string, std::string>& values = {}) const {
+        const Wording* wording = kWordings;
+        for (const Wording& each : kWordings) {
+            if (state_.language == each.language) wording = &each;
+        }
+        std::string text;
+        std::string_view rest = wording->captions[static_cast<std::size_t>(word)];
+        while (!rest.empty()) {
+            const std::size_t close = rest[0] == '{' ? rest.find('}') : rest.npos;
+            const auto value = close == rest.npos ? values.end() : values.find(std::string(rest.substr(1, close - 1)));
+            text += value == values.end() ? rest.substr(0, 1) : std::string_view(value->second);
+            rest.remove_prefix(value == values.end() ? 1 : close + 1);
+        }
+        return text;
     }
 
     static void add(Panel& panel, Style style, const std::string& text, float fraction = 0) {
@@ -55,15 +71,11 @@ private:
     std::string notice() const {
         switch (scene_.notice()) {
             case Notice::None: break;
-            case Notice::NotTaken:
-                return say("That press did not reach the session. Please try again.",
-                           "Il comando non è arrivato alla sessione. Riprova.");
-            case Notice::NoMicrophone:
-                return say("The microphone is not available. Allow it for this app, or have the word typed.",
-                           "Il microfono non è disponibile. Consentilo per questa app, oppure fai digitare la parola.");
-            case Notice::BadAddress: return "The address must look like http://127.0.0.1:8765.";
-            case Notice::WrongCode: return "That code is wrong, used or too old. The operator can make a new one.";
-            case Notice::NoServer: return "No session answers at " + scene_.link().pairUrl() + ".";
+            case Notice::NotTaken: return say(Word::NotTaken);
+            case Notice::NoMicrophone: return say(Word::NoMicrophone);
+            case Notice::BadAddress: return say(Word::BadAddress);
+            case Notice::WrongCode: return say(Word::WrongCode);
+            case Notice::NoServer: return say(Word::NoServer, {{"address", scene_.link().pairUrl()}});
         }
         return "";
     }
@@ -73,9 +85,10 @@ private:
         std::string digits = code.substr(0, code.size() - 1) + "[" + code.back() + "]";
         for (std::size_t i = code.size(); i < Scene::kCodeDigits; i++) digits += " _";
         add(out_.main, Style::Notice, scene_.notice() == Notice::None ? scene_.link().refusal() : notice());
-        add(out_.main, Style::Prompt, "Enter the pairing code.");
+        add(out_.main, Style::Prompt, say(Word::EnterCode));
         add(out_.main, Style::Title, digits);
-        add(out_.main, Style::Detail, "Stick: Choose · A/X: Next · Press stick: Back");
+        const std::string back = say(Word::PressStick) + ": " + say(Word::Back);
+        add(out_.main, Style::Detail, chooseHint() + " · A/X: " + say(Word::Next) + " · " + back);
     }
 
     void middle() {
@@ -99,49 +112,49 @@ private:
         if (const auto& progress = state_.progress; progress && progress->total > 0) {
             const std::string done = std::to_string(progress->done), total = std::to_string(progress->total);
             const float fraction = static_cast<float>(progress->done) / static_cast<float>(progress->total);
-            add(panel, Style::Bar, done + say(" of ", " di ") + total, fraction);
+            add(panel, Style::Bar, say(Word::Progress, {{"done", done}, {"total", total}}), fraction);
         }
-        if (scene_.speaking()) add(panel, Style::Notice, say("Speak now…", "Parla ora…"));
+        if (scene_.speaking()) add(panel, Style::Notice, say(Word::Speaking));
         else hints();
     }
 
     void verdict(const Verdict& found) {
         Panel& panel = out_.main;
-        if (found.outcome == "solid") add(panel, Style::Good, say("Confirmed", "Confermato"));
-        if (found.outcome == "dissolve") add(panel, Style::Bad, say("Not a match", "Non corrisponde"));
-        if (found.outcome == "given") add(panel, Style::Notice, given());
-        if (found.outcome == "unknown") add(panel, Style::Notice, say("Unknown word", "Parola sconosciuta"));
+        if (found.outcome == "solid") add(panel, Style::Good, say(Word::Solid));
+        if (found.outcome == "dissolve") add(panel, Style::Bad, say(Word::Dissolve));
+        if (found.outcome == "given") add(panel, Style::Notice, say(Word::Given));
+        if (found.outcome == "unknown") add(panel, Style::Notice, say(Word::Unknown));
         if (!found.heard.empty()) add(panel, Style::Title, "“" + found.heard + "”");
         add(panel, Style::Detail, found.sense);
     }
 
-    std::string given() const { return say("Given, not decoded", "Dato, non decodificato"); }
+    std::string chooseHint() const { return say(Word::Stick) + ": " + say(Word::Choose); }
 
     std::string action() const {
-        if (scene_.vividness()) return say("Confirm", "Conferma");
-        if (state_.action == "continue") return say("Continue", "Continua");
+        if (scene_.vividness()) return say(Word::Confirm);
+        if (state_.action == "continue") return say(Word::Continue);
         if (state_.action != "imagine") return "";
-        return state_.phase == "cloud" ? say("Imagine again", "Immagina ancora") : say("Imagine", "Immagina");
+        return state_.phase == "cloud" ? say(Word::Again) : say(Word::Imagine);
     }
 
     void hints() {
         if (const auto& demo = state_.demo; demo && demo->chosen >= 0) {
-            const std::string who = say("The simulated participant imagines: ", "Il partecipante simulato immagina: ");
-            add(out_.main, Style::Detail, who + demo->names[static_cast<std::size_t>(demo->chosen)]);
+            const std::string& name = demo->names[static_cast<std::size_t>(demo->chosen)];
+            add(out_.main, Style::Detail, say(Word::Imagines, {{"name", name}}));
         }
         std::string all;
         const auto hint = [&all](const std::string& text) { all += (all.empty() ? "" : " · ") + text; };
-        if (state_.canSpeak) hint(say("B/Y: Hold to speak", "B/Y: Tieni premuto e parla"));
-        if (state_.phase == "rating" || state_.demo) hint(say("Stick: Choose", "Levetta: Scegli"));
+        if (state_.canSpeak) hint("B/Y: " + say(Word::Speak));
+        if (state_.phase == "rating" || state_.demo) hint(chooseHint());
         if (!action().empty()) hint("A/X: " + action());
-        if (state_.undoable) hint(say("Press stick: Undo the word", "Premi la levetta: Annulla la parola"));
+        if (state_.undoable) hint(say(Word::PressStick) + ": " + say(Word::Undo));
         add(out_.main, Style::Detail, all);
     }
 
     void card() {
         if (state_.verdict && state_.verdict->outcome == "given") {
             addPicture(out_.card, state_.verdict->picture);
-            add(out_.card, Style::Notice, given());
+            add(out_.card, Style::Notice, say(Word::Given));
         } else if (state_.guess && !state_.guess->hypotheses.empty()) {
             guess(*state_.guess);
             if (state_.candidates) candidates(*state_.candidates);
@@ -152,26 +165,27 @@ private:
 
     void guess(const Guess& made) {
         addPicture(out_.card, made.hypotheses[0].picture);
-        add(out_.card, Style::Detail, say("Best guess", "Ipotesi migliore"));
+        add(out_.card, Style::Detail, say(Word::Guess));
         add(out_.card, Style::Title, made.hypotheses[0].name);
-        addBar(say("Confidence", "Probabilità"), made.confidence);
-        if (made.kind) addBar(say("Probably ", "Probabilmente ") + made.kind->name, made.kind->probability);
+        addBar(say(Word::Confidence), made.confidence);
+        if (made.kind) addBar(say(Word::Probably, {{"kind", made.kind->name}}), made.kind->probability);
         for (std::size_t i = 1; i < made.hypotheses.size() && i < kListedHypotheses; i++) {
             addBar(made.hypotheses[i].name, made.hypotheses[i].probability);
         }
-        const std::string repeats = say("From ", "Da ") + std::to_string(made.repeats) + say(" imaginings", " prove");
-        if (made.repeats > 1) add(out_.card, Style::Detail, repeats);
+        if (made.repeats > 1) {
+            add(out_.card, Style::Detail, say(Word::Repeats, {{"count", std::to_string(made.repeats)}}));
+        }
     }
 
     void candidates(const Candidates& among) {
-        addBar(say("Chance, among ", "A caso, tra ") + std::to_string(among.count), among.chance);
+        addBar(say(Word::Chance, {{"count", std::to_string(among.count)}}), among.chance);
         std::string names;
         for (std::size_t i = 0; i < among.names.size() && i < kListedCandidates; i++) {
             names += (i > 0 ? ", " : "") + among.names[i];
         }
         if (among.names.size() > kListedCandidates) {
             const std::string unlisted = std::to_string(among.names.size() - kListedCandidates);
-            names += say(", and ", ", e altri ") + unlisted + say(" more", "");
+            names += ", " + say(Word::More, {{"count", unlisted}});
         }
         add(out_.card, Style::Detail, names);
     }

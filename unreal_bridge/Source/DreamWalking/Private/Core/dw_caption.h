@@ -1,4 +1,4 @@
-// Everything that there is to read, in English or Italian. Prompts and names come from the server, translated.
+// Everything that there is to read, in the session's language. Prompts and names come from the server, translated.
 #pragma once
 
 #include "dw_scene.h"
