@@ -114,7 +114,7 @@ def decode_reports(
             wnid=wnid,
             name=name_of(wnid),
             category=categories[column],
-            words=tuple(sorted({w for n in used for noun, w in nouns[n].items() if wnid in wordnet.spec(noun)})),
+            words=tuple(sorted({w for n in used for noun, w in nouns[n].items() if wnid in wordnet.ancestors(noun)})),
             reports=(held := len(bases[wnid])),
             auc=Score.of(areas[:, column], wilson(areas[0, column], min(held, len(used) - held)), 0.5),
             corrected_p=p,
@@ -154,6 +154,6 @@ def _content(report: PlacedReport, nouns: dict[str, str], wnids: list[str], used
         time_s=report.time_s,
         text=" ".join(row.text for row in report.rows),
         nouns=nouns,
-        synsets=tuple(wnid for wnid in wnids if any(wnid in wordnet.spec(noun) for noun in nouns)),
+        synsets=tuple(wnid for wnid in wnids if any(wnid in wordnet.ancestors(noun) for noun in nouns)),
         used=used,
     )

@@ -32,7 +32,9 @@ class CuedTrials:
 
     def __init__(self, trials: EvaluationTrials) -> None:
         self._trials, self.design = trials, design_of(trials.concepts, trials.recordings, trials.blocks)
-        self._specs = [wordnet.spec(concept_for_folder(concept) or concept) for concept in self.design.concepts]
+        self._ancestors = [
+            wordnet.ancestors(concept_for_folder(concept) or concept) for concept in self.design.concepts
+        ]
 
     def can_teach(self, wnid: str) -> bool:
         kinds = self._kinds(wnid)[self.design.labels]
@@ -51,7 +53,7 @@ class CuedTrials:
         return _comparable(np.column_stack([_log_mean(logits[own]) - _log_mean(logits[~own]) for own in kinds]))
 
     def _kinds(self, wnid: str) -> Mask:
-        return np.array([wnid in spec for spec in self._specs])
+        return np.array([wnid in each for each in self._ancestors])
 
 
 def _log_mean(logits: Floats) -> Floats:

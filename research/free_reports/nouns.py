@@ -50,7 +50,7 @@ def sense_of(phrase: str, language: str = "en") -> str | None:
     if language == "en" and len(phrase) > 2:  # to WordNet "t" and "in" are chemicals
         commonest = [sense for form in reversed(forms) for sense in wordnet.senses(form)[:1]]
         senses += [PERSON if phrase in PEOPLE else None, *map(wordnet.thing, reversed(forms))]
-        senses += [sense for sense in commonest[:1] if PHYSICAL & wordnet.spec(sense)]
+        senses += [sense for sense in commonest[:1] if PHYSICAL & wordnet.ancestors(sense)]
     return next(filter(None, senses), None)
 
 

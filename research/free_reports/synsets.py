@@ -10,7 +10,7 @@ from ...retrieval.language.kinds import NO_CATEGORY, category_of
 ARTIFACT, ORGANISM = "n00021939", "n00004475"
 # Matter, solid, substance, instrumentality, natural object, abstraction and group: no one pictures these.
 VAGUE = frozenset({"n00020827", "n15046900", "n00019613", "n00020090", "n03575240", "n00019128", "n00002137"})
-VAGUE |= {"n00031264", "n00007347", "n00002452"} | wordnet.spec(ARTIFACT) | wordnet.spec(ORGANISM)
+VAGUE |= {"n00031264", "n00007347", "n00002452"} | wordnet.ancestors(ARTIFACT) | wordnet.ancestors(ORGANISM)
 # A building, a room, a way, a location, a landform and a body of water.
 SCENES = frozenset({"n04341686", "n04564698", "n00027167", "n09287968", "n09225146", "n08436759", "n03315023"})
 
@@ -26,7 +26,7 @@ def base_synsets(
     members: dict[str, set[str]] = defaultdict(set)
     for row, wnids in enumerate(nouns):
         for wnid in wnids:
-            for kind in wordnet.spec(wnid) - VAGUE:
+            for kind in wordnet.ancestors(wnid) - VAGUE:
                 reports[kind].add(row)
                 members[kind].add(wnid)
     bases, taken = [], set()
@@ -42,6 +42,6 @@ def base_synsets(
 
 def category_for(wnid: str) -> str:
     """Scenes are one category, as in the paper. Objects have the finer ones that `evaluate` uses."""
-    if SCENES & wordnet.spec(wnid):
+    if SCENES & wordnet.ancestors(wnid):
         return "scene"
     return category if (category := category_of(wnid)) != "man-made thing" else NO_CATEGORY

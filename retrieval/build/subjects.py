@@ -68,8 +68,8 @@ SENSITIVE = frozenset(PEOPLE | SEXUAL | VIOLENT)
 
 def is_sensitive(concept: str) -> bool:
     """Say whether a concept is a kind of person, or sexual or violent."""
-    spec = wordnet.spec(_sense_of(concept))
-    return not spec.isdisjoint(SENSITIVE) and spec.isdisjoint(HARMLESS)
+    ancestors = wordnet.ancestors(_sense_of(concept))
+    return not ancestors.isdisjoint(SENSITIVE) and ancestors.isdisjoint(HARMLESS)
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,8 @@ class Selection:
 
     def refusal(self, concept: str) -> str | None:
         """Return why a concept is left out, or None if it is taken."""
-        spec = wordnet.spec(_sense_of(concept))
-        if (self.only and spec.isdisjoint(self.only)) or not spec.isdisjoint(self.without):
+        ancestors = wordnet.ancestors(_sense_of(concept))
+        if (self.only and ancestors.isdisjoint(self.only)) or not ancestors.isdisjoint(self.without):
             return "outside the subset"
         return (
             "people or sensitive, see --allow-sensitive" if not self.allow_sensitive and is_sensitive(concept) else None

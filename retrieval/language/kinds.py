@@ -25,9 +25,9 @@ class LikelyKind:
 class Kinds:
     def __init__(self, catalogue: Catalogue, language: str = "en") -> None:
         table = _table()
-        specs = [wordnet.spec(concept) for concept in catalogue.ids]
+        ancestors = [wordnet.ancestors(concept) for concept in catalogue.ids]
         roots = [frozenset(row["wnids"].split()) for row in table]
-        members = [~np.fromiter(map(wnids.isdisjoint, specs), bool) for wnids in roots]
+        members = [~np.fromiter(map(wnids.isdisjoint, ancestors), bool) for wnids in roots]
         # A kind of one concept only repeats the hypothesis, and a kind of them all says nothing.
         useful = [place for place, member in enumerate(members) if 1 < member.sum() < len(member)]
         # Smallest first. Of two with the same members, the table lists the broader first.
@@ -56,4 +56,4 @@ def _table() -> list[dict[str, str]]:
 
 
 def _belongs(concept: str, row: dict[str, str]) -> bool:
-    return not wordnet.spec(concept).isdisjoint(row["wnids"].split())
+    return not wordnet.ancestors(concept).isdisjoint(row["wnids"].split())

@@ -29,10 +29,10 @@ def wnids() -> list[str]:
 
 
 @cache
-def spec(wnid: str) -> frozenset[str]:
+def ancestors(wnid: str) -> frozenset[str]:
     """Return a concept and all that it is a kind of."""
     found = synset(wnid)
-    return frozenset([wnid]).union(*map(spec, found.parents if found else []))
+    return frozenset([wnid]).union(*map(ancestors, found.parents if found else []))
 
 
 @cache

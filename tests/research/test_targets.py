@@ -239,7 +239,7 @@ def test_a_checkpoints_code_is_never_run(file):
 
 
 def test_a_network_that_never_fires_is_refused(file, monkeypatch):
-    monkeypatch.setattr(embed, "Worker", ThreadPoolExecutor)  # spares a second start of torch
+    monkeypatch.setattr(embed, "JobProcess", ThreadPoolExecutor)  # spares a second start of torch
     torch.save(seeded("LIFNode").state_dict() | {"bn1.bias": torch.full((64,), -100.0)}, file)
     with pytest.raises(InputError, match=r"every picture the same features.*LIF neurons"):
         embed_targets([parse_target(f"sew:{file}")], SMALL, lambda *_: None)

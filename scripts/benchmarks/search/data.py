@@ -105,7 +105,7 @@ class _Imaginary:
 
 def synthesise(real: Catalogue, population: Population, out: Path) -> None:
     """Run the real build over loose files, which take it the most memory. Only listing and embedding are made up."""
-    things = [wnid for wnid in wordnet.wnids() if THINGS & wordnet.spec(wnid) and not is_sensitive(wnid)]
+    things = [wnid for wnid in wordnet.wnids() if THINGS & wordnet.ancestors(wnid) and not is_sensitive(wnid)]
     things = np.random.default_rng(2).permutation(things).tolist()
     ids = sorted(list(dict.fromkeys([*everyday.entries(), *things]))[: len(population.counts)])
     with tempfile.TemporaryDirectory() as photos:
