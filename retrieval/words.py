@@ -9,7 +9,7 @@ from .catalogue import Catalogue
 from .language import everyday, wordnet
 from .language.everyday import spelling
 from .language.grammar import ENGLISH, GRAMMARS, ITALIAN
-from .language.sentence import Meaning, named_in
+from .language.nouns import Meaning, meaning_of, named_in
 
 LONGEST_TEXT = 200
 
@@ -70,14 +70,7 @@ class Vocabulary:
         }
 
     def _meaning(self, phrase: str) -> Meaning | None:
-        """Prefer the catalogue's sense to any other, and a word as it stands to its singular."""
-        forms = [phrase, *self._grammar.singulars(phrase)]
-        outside = everyday.meanings(self._language)
-        if concept := _first(self._tables.words.get(form) or outside.get(form) for form in forms):
-            return Meaning(concept, expected=True)
-        if self._language == "en" and (concept := _first(map(wordnet.thing, reversed(forms)))):
-            return Meaning(concept, expected=False)
-        return None
+        return meaning_of(phrase, self._language, self._tables.words)
 
     def _sense(self, concept: str, said: str) -> Sense:
         synset = wordnet.synset(concept)

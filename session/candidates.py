@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..retrieval.catalogue import Catalogue
+from ..retrieval.word_list import read_word_list
 from ..retrieval.words import Vocabulary
 
 
@@ -23,20 +24,12 @@ def candidates_of(
 
 
 def read_concepts(path: Path, vocabulary: Vocabulary) -> tuple[str, ...]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Give a file with one word or wnid a line.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     concepts = {}
-    for number, line in enumerate(lines, start=1):
-        # A spreadsheet may quote the cell, or pad the row with empty ones.
-        if label := line.partition("#")[0].strip().strip(',;" \t'):
-            try:
-                concepts[vocabulary.require(label)] = None
-            except InputError as error:
-                raise InputError(f"Line {number} of {path}: {error}") from None
+    for number, label in read_word_list(path).items():
+        try:
+            concepts[vocabulary.require(label)] = None
+        except InputError as error:
+            raise InputError(f"Line {number} of {path}: {error}") from None
     if len(concepts) < 2:
         raise InputError(f"{path} names fewer than two concepts. Give one word or wnid a line.")
     return tuple(concepts)

@@ -13,11 +13,11 @@ from ...evaluation.data.loading import EvaluationData
 from ...evaluation.stats.scores import Finding, Score, corrected_p, rotations, wilson
 from ...retrieval.language import wordnet
 from ...retrieval.language.everyday import spelling
+from ...retrieval.language.nouns import nouns_in, seen_as
 from ...retrieval.words import name_of
 from ..answer import Answer, OnProgress, provenance, trials_of
 from . import scoring
 from .detectors import CuedTrials, from_other_reports
-from .nouns import nouns_in, sense_of
 from .placing import TASK, PlacedReport, place
 from .scoring import Pairwise, Roc
 from .synsets import base_synsets, category_for
@@ -141,7 +141,8 @@ def _nouns(table: ReportTable, row: FreeReport, language: str) -> dict[str, str]
         return nouns_in(row.text, language)
     found = {}
     for word in filter(None, map(spelling, re.split(r"[,;|/]", row.nouns))):
-        if not (wnid := sense_of(word, language) or next(iter(wordnet.senses(word)), None)):
+        meaning = seen_as(word, language)
+        if not (wnid := meaning.concept if meaning else next(iter(wordnet.senses(word)), None)):
             raise table.fault(row.line, f"WordNet has no noun {word!r}. List nouns or wnids, with commas between them.")
         found[wnid] = word
     return found

@@ -1,6 +1,5 @@
 """Which concepts a build takes, since their pictures will appear before a participant. The lists are model-labelled."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from ...base.errors import InputError
 from ..language import wordnet
 from ..language.everyday import spelling
 from ..language.grammar import ENGLISH
+from ..word_list import read_word_list
 from ..words import concept_for_folder
 
 PEOPLE = {
@@ -98,9 +98,9 @@ class Selection:
 
 
 def concepts_named(names: Iterable[str]) -> frozenset[str]:
-    """Take wnids, words, and files with one of those in the first column of each line."""
-    words = [word for name in names for word in (_listed_in(Path(name)) if Path(name).is_file() else [name])]
-    return frozenset(concept_for_folder(word) or _sense_of(word) for word in words)
+    """Take wnids, words, and files that list them."""
+    lists = (read_word_list(Path(name)).values() if Path(name).is_file() else [name] for name in names)
+    return frozenset(concept_for_folder(word) or _sense_of(word) for words in lists for word in words)
 
 
 def _sense_of(concept: str) -> str:
@@ -109,14 +109,3 @@ def _sense_of(concept: str) -> str:
         return concept
     forms = [spelling(concept), *ENGLISH.singulars(spelling(concept))]
     return next((sense for form in forms for sense in wordnet.senses(form)), concept)
-
-
-def _listed_in(path: Path) -> list[str]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeDecodeError):
-        raise InputError(f"Cannot read {path} as UTF-8 text. Save it as that, with one wnid or word a line.") from None
-    cells = [re.split(r"[,;\t]", line)[0].strip().strip('"') for line in lines]
-    if not (words := [cell for cell in cells if cell and not cell.startswith("#")]):
-        raise InputError(f"{path} names no concept. Give it one wnid or word a line.")
-    return words

@@ -1,4 +1,4 @@
-"""As much English and Italian as it takes to find the one noun in a short answer. Words are in `everyday.spelling`."""
+"""As much English and Italian as it takes to find the nouns in a sentence. Words are in `everyday.spelling`."""
 
 import re
 from collections.abc import Callable
@@ -26,6 +26,8 @@ class Grammar:
     articles: frozenset[str]
     negations: frozenset[str]
     """Words that deny a thing, or leave it open: "not a dog", "a dog or something"."""
+    denials: frozenset[str]
+    """The negations that say outright that a thing was absent."""
     asides: re.Pattern[str]
     """What to pass over: idioms, a transcriber's "[dog barking]", and the "no" of "no, it was a cat"."""
     fillers: frozenset[str]
@@ -75,6 +77,7 @@ ENGLISH = Grammar(
         "no not never neither nor nothing none without cannot or except instead unlike wrong incorrect forget "
         "undo cancel isn isnt wasn wasnt aren arent weren werent don dont didn didnt doesn doesnt couldn couldnt ain"
     ),
+    denials=word_set("no not never neither nor without cannot instead"),
     asides=re.compile(
         rf"{SOUNDS}|^\W*(no\b\W*)+(?=(it|that|this|i|a|an|the)\b)"
         r"|\b(in my (head|mind\Ws eye)|watch (out|this|it))\b",
@@ -107,6 +110,7 @@ ITALIAN = Grammar(
     negations=word_set(
         "no non ne niente nulla nessun nessuno nessuna neanche nemmeno senza mai o oppure tranne invece sbagliato"
     ),
+    denials=word_set("non ne nessun nessuno nessuna senza"),
     asides=re.compile(
         rf"{SOUNDS}|^\W*(no\b\W*)+(?=(era|erano|è|ho|un|uno|una|il|lo|la|l|i|gli|le)\b)|\bho letto\b", re.IGNORECASE
     ),

@@ -14,9 +14,9 @@ from dreamwalking.evaluation.data.loading import EvaluationData
 from dreamwalking.evaluation.stats.scores import rotations
 from dreamwalking.research.free_reports import scoring
 from dreamwalking.research.free_reports.decode import decode_reports
-from dreamwalking.research.free_reports.nouns import nouns_in
 from dreamwalking.research.free_reports.synsets import base_synsets
 from dreamwalking.research.free_reports.table import read_table
+from dreamwalking.retrieval.language.nouns import nouns_in
 from dreamwalking.retrieval.words import name_of
 from dreamwalking.scripts.benchmarks.evaluation.nights import THINGS, night
 

@@ -64,7 +64,11 @@ def test_the_next_run_is_paired_with_by_stick_and_inherits_no_cloud(probe):
     probe.wait(1.1)
     probe.do("opened")
     assert probe.get("refusal", reason="Pair again.") + probe.wait(60) == [HANG_UP]
-    assert probe.view["main"][:3] == ["Pair again.", "Enter the pairing code that the operator gives you.", "[0] _ _ _ _ _"]
+    assert probe.view["main"][:3] == [
+        "Pair again.",
+        "Enter the pairing code that the operator gives you.",
+        "[0] _ _ _ _ _",
+    ]
 
     buttons = {"A": "1 0 0 0", "U": "0 0 1 0", ">": "0 0 0 0.9", "<": "0 0 0 -0.9"}
     orders = []
