@@ -24,7 +24,7 @@ def is_cut_out(picture: Image.Image) -> bool:
 
 
 def cut_out(picture: Image.Image) -> Image.Image:
-    """Return the object alone, with a clear margin. A job process job: a photo without alpha needs torch."""
+    """Return the object alone, with a clear margin. Run it in a `JobProcess`: a photo needs torch."""
     return _cropped(with_alpha(picture))
 
 

@@ -24,7 +24,7 @@ class Mesh:
 
     @classmethod
     def fitted(cls, vertices: np.ndarray, faces: np.ndarray, normals: np.ndarray, colours: np.ndarray) -> "Mesh":
-        """Return the mesh moved and scaled so that its longest side spans [-1, 1]."""
+        """Return the mesh with its longest side spanning [-1, 1]. `faces` is (n_faces, 3), the rest (n_vertices, 3)."""
         low, high = vertices.min(axis=0), vertices.max(axis=0)
         return cls(
             np.ascontiguousarray(np.clip((2 * vertices - low - high) / (high - low).max(), -1, 1), np.float32),

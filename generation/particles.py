@@ -45,7 +45,7 @@ def _draws(count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def share(probabilities: Sequence[float] | np.ndarray, total: int) -> list[int]:
-    """Split `total` in proportion, by largest remainder. Probabilities need not sum to one; all zero shares equally."""
+    """Split `total` as `probabilities` (n,) do, by largest remainder. They need not sum to one; zeros share equally."""
     weights = np.asarray(probabilities, np.float64)
     if not weights.any():
         weights = np.ones_like(weights)

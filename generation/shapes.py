@@ -13,7 +13,9 @@ from PIL import Image
 from ..base.errors import InputError
 from ..base.process import JobProcess
 from . import jobs
-from .backends.choose import slow_backend
+from .backends.backend import MeshBackend
+from .backends.command import Command
+from .backends.hunyuan import Hunyuan
 from .built_in.inflate import inflate
 from .cache import Shape, ShapeCache
 from .cutout import cut_out, rough_cut_out, shrunk
@@ -30,7 +32,8 @@ class Shapes:
 
     def __init__(self, settings: MeshSettings, cache: Path) -> None:
         self._settings = settings
-        self._backend = slow_backend(settings)
+        slow = Command if settings.backend == "command" else Hunyuan
+        self._backend: MeshBackend | None = None if settings.backend == BUILT_IN else slow(settings)
         recipes = {BUILT_IN: BUILT_IN} | ({settings.backend: self._backend.recipe} if self._backend else {})
         self._caches = {name: ShapeCache(cache, name, recipe, settings.particles) for name, recipe in recipes.items()}
         # Each back end has a process and a thread of its own, so that the built-in one never queues behind the other.

@@ -1,4 +1,4 @@
-"""Jobs for a job process: paint the spoken word with a text-to-image model."""
+"""Jobs for a `JobProcess`: paint the spoken word with a text-to-image model."""
 
 import functools
 from typing import Any

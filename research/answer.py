@@ -1,4 +1,4 @@
-"""What every research tool needs of its material, and says of it."""
+"""What every research tool needs of its trials, and says of them."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

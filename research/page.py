@@ -12,6 +12,7 @@ from ..evaluation.stats.scores import Score
 from .answer import Answer
 
 SCORE_HEADINGS = ("Score", "95% interval", "Chance", "Shuffled", "p")
+READ = {"covariance": "band covariances", "samples": "time samples", "both": "band covariances and time samples"}
 Drawing = tuple[tuple[float, float], Callable[[Figure], Rows]]
 """A size in inches, and what draws the figure and returns its numbers."""
 

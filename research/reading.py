@@ -68,6 +68,7 @@ class TrialFeatures:
         return None if found.covariances is None and found.samples is None else found
 
     def take(self, rows: Ints) -> "TrialFeatures":
+        """Return the trials that `rows` (n,) numbers."""
         return TrialFeatures(*(None if part is None else part[rows] for part in (self.covariances, self.samples)))
 
     def joined(self, other: "TrialFeatures") -> "TrialFeatures":

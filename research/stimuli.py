@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 from PIL import Image
@@ -22,17 +21,9 @@ MOST_PICTURES = 5
 LAYOUT = "Give each label a subfolder or a picture of its name, as in PICTURES/dog/1.jpg or PICTURES/dog.jpg."
 
 
-class Stimuli(Protocol):
-    @property
-    def labels(self) -> Sequence[str]:
-        """The names that a trial's label is matched with before any word is looked up."""
-        ...
-
-    def pictures(self, concept: str) -> list[Image.Image]: ...
-
-
 class CatalogueStimuli:
     labels: Sequence[str] = ()
+    """The names that a trial's label is matched with before any word is looked up."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
@@ -71,8 +62,12 @@ class FolderStimuli:
         return found
 
 
+Stimuli = CatalogueStimuli | FolderStimuli
+
+
 def kinship_of(concepts: Sequence[str]) -> Floats:
-    """Return Wu-Palmer similarities, NaN where WordNet lacks a concept. THINGS numbers its homonyms, as in `baton4`."""
+    """Return Wu-Palmer similarities (n_concepts, n_concepts), NaN where WordNet lacks a concept."""
+    # THINGS numbers its homonyms, as in `baton4`.
     wnids = [concept_for_folder(concept) or concept_for_folder(re.sub(r"\d+$", "", concept)) for concept in concepts]
     kinship = np.full((len(wnids), len(wnids)), np.nan)
     for row, one in enumerate(wnids):

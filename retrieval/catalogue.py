@@ -136,7 +136,7 @@ class Catalogue:
         blocked: Collection[int] = frozenset(),
         prefer_clear: bool = False,
     ) -> list[Hit]:
-        """Return up to `k` photos by falling cosine, never a `blocked` photo or a copy of one.
+        """Return up to `k` photos by falling cosine with `vector` (width,), never a `blocked` photo or a copy of one.
 
         With `prefer_clear`, near ties go to the photo with one clear, whole object. A search within a concept is
         always exact. A zero or non-finite vector points nowhere, and finds nothing.

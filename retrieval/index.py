@@ -14,7 +14,7 @@ from typing import Any
 import faiss
 import numpy as np
 
-from .index_spec import IndexSpec
+from .store import IndexSpec
 from .threshold import unit
 
 BLOCK = 2**14
@@ -33,7 +33,7 @@ ANCHORS = 10
 
 
 class Index:
-    """Threads can share it."""
+    """Searches `vectors` (n_photos, width). Threads can share it."""
 
     def __init__(self, path: Path, spec: IndexSpec, vectors: np.ndarray) -> None:
         with path.open("rb") as file:  # FAISS's own reader cannot open every Windows path
@@ -45,7 +45,10 @@ class Index:
         self._spec, self._vectors = spec, vectors
 
     def shortlist(self, query: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return photos among which the best `k` very probably are, and their cosines. There may be fewer than `k`."""
+        """Return photos (n,) among which the best `k` for `query` (width,) very probably are, and their cosines.
+
+        There may be fewer than `k`.
+        """
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)  # one query gains nothing from a second thread, and may wait long for it
         try:
@@ -67,12 +70,13 @@ def _prefetch(vectors: np.ndarray, rows: np.ndarray) -> None:
 
 
 def widen(vectors: np.ndarray) -> np.ndarray:
-    """Return float16 rows as float32, four times as fast as numpy does."""
+    """Return float16 rows (n, width) as float32, four times as fast as numpy does."""
     codec = faiss.ScalarQuantizer(vectors.shape[1], faiss.ScalarQuantizer.QT_fp16)
     return codec.decode(np.ascontiguousarray(vectors).view(np.uint8))
 
 
 def blocks_of(vectors: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield `vectors` (n_photos, width) as float32, some rows at a time."""
     return (widen(vectors[start : start + BLOCK]) for start in range(0, len(vectors), BLOCK))
 
 
@@ -87,7 +91,7 @@ def exact_best(vectors: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
 
 
 def build_index(path: Path, vectors: np.ndarray, means: np.ndarray, on_rows: Callable[[int], None]) -> IndexSpec:
-    """Write the index, and return the cheapest settings that find what exact search finds."""
+    """Write the index, and return the cheapest settings that match exact search. `means` is (n_concepts, width)."""
     recipe, index = _trained(vectors, np.random.default_rng(0))
     for block in blocks_of(vectors):
         index.add(block)

@@ -15,7 +15,7 @@ from .words import Vocabulary
 
 
 def vector_for(query: str, catalogue: Catalogue, vocabulary: Vocabulary) -> np.ndarray:
-    """A word stands for its concept's mean."""
+    """Return a vector (width,). A word stands for its concept's mean."""
     path = Path(query)
     if not os.path.isfile(query):  # noqa: PTH113  (pathlib raises if the text is too long for a name)
         if query not in catalogue.ids and (path.suffix or len(path.parts) > 1):

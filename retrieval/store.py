@@ -16,7 +16,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -24,7 +24,6 @@ from pydantic import BaseModel, ConfigDict
 from ..base.errors import InputError
 from ..base.files import atomic_write
 from .encoder_spec import EncoderSpec
-from .index_spec import IndexSpec
 from .threshold import Thresholds
 
 FORMAT_VERSION = 1
@@ -39,6 +38,21 @@ class Concept(BaseModel):
     id: str
     name: str
     photos: int
+
+
+class IndexSpec(BaseModel):
+    """How a large catalogue is searched. The build chooses it, and records how well it does."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    recipe: str
+    """FAISS's factory string."""
+    probes: int
+    """How many of the index's lists a query reads."""
+    shortlist: int
+    """How many of its best guesses are then ranked by their exact vectors."""
+    recall: dict[str, float]
+    """Recall@10 against exact search for each kind of query, on queries that chose nothing."""
 
 
 class CatalogueManifest(BaseModel):
@@ -93,6 +107,7 @@ def key_of(data: bytes) -> int:
 
 
 def identity_of(concepts: list[Concept], *arrays: np.ndarray) -> str:
+    """Name a catalogue by its concepts and by the bytes of `arrays`, of any shape."""
     digest = hashlib.sha256(json.dumps([(concept.id, concept.photos) for concept in concepts]).encode())
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
@@ -100,31 +115,24 @@ def identity_of(concepts: list[Concept], *arrays: np.ndarray) -> str:
 
 
 def write_vectors(folder: Path, blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
-    """Write the vectors, which may not fit in memory, from consecutive blocks of rows. Return them, mapped."""
+    """Write the vectors (n_photos, width), which may not fit in memory, from blocks of rows. Return them, mapped."""
     with atomic_write(folder / "vectors.npy") as file:
-        _write_array(file, blocks, np.dtype("<f2"), shape)
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f2", "fortran_order": False, "shape": shape})
+        file.writelines(np.ascontiguousarray(block, "<f2").data for block in blocks)
     return _mapped(folder / "vectors.npy")
 
 
 def write(folder: Path, contents: Contents) -> None:
     """Write all but the vectors and the index. The manifest comes last: until it is there, the folder does not open."""
     for name in ARRAYS:
-        array = getattr(contents, name)
         with atomic_write(folder / f"{name}.npy") as file:
-            _write_array(file, [array], array.dtype, array.shape)
+            np.save(file, np.ascontiguousarray(getattr(contents, name)))
     with atomic_write(folder / "files.json") as file:
         file.writelines(map(str.encode, json.JSONEncoder(indent=0).iterencode(list(contents.files))))
     with atomic_write(folder / MANIFEST) as file:
         file.write(json.dumps(contents.manifest.model_dump(), indent=1).encode())
     for path in folder.iterdir():
         path.chmod(folder.stat().st_mode & 0o666)  # a lab shares a catalogue as it shares the folder
-
-
-def _write_array(file: IO[bytes], blocks: Iterable[np.ndarray], dtype: np.dtype, shape: tuple[int, ...]) -> None:
-    header = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(file, header)
-    for block in blocks:
-        file.write(np.ascontiguousarray(block, dtype).data)
 
 
 def _mapped(path: Path) -> np.ndarray:

@@ -44,7 +44,7 @@ def derive_thresholds(vectors: np.ndarray, means: np.ndarray, counts: np.ndarray
 
 
 def against_means(vectors: np.ndarray, means: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the cosines of photos with their own concept's mean, taken without them, and with the other means."""
+    """Return cosines (n_pairs,) of photos with their own concept's mean, taken without them, and with other means."""
     photos, concepts = _sample(counts)
     chosen = vectors[photos].astype(np.float32)
     same = np.sum(chosen * unit(means[concepts] * counts[concepts, None] - chosen), axis=1)
@@ -52,7 +52,7 @@ def against_means(vectors: np.ndarray, means: np.ndarray, counts: np.ndarray) ->
 
 
 def against_pictures(vectors: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the cosines of photos with another photo of their concept, and with one photo of each other concept."""
+    """Return cosines (n_pairs,) of photos with another photo of their concept, and with one of each other concept."""
     photos, concepts = _sample(counts)
     starts = np.cumsum(counts) - counts
     chosen = vectors[photos].astype(np.float32)
@@ -62,7 +62,7 @@ def against_pictures(vectors: np.ndarray, counts: np.ndarray) -> tuple[np.ndarra
 
 
 def best_threshold(same: np.ndarray, different: np.ndarray) -> float:
-    """Minimise the rate of false dissolves plus `FALSE_SOLID_COST` times the rate of false solids."""
+    """Minimise false dissolves plus `FALSE_SOLID_COST` times false solids, as rates among cosines (n_pairs,)."""
     same, different = np.sort(same), np.sort(different)
     below = np.searchsorted(different, same)
     best = np.argmin(np.searchsorted(same, same) / len(same) + FALSE_SOLID_COST * (1 - below / len(different)))
@@ -71,6 +71,7 @@ def best_threshold(same: np.ndarray, different: np.ndarray) -> float:
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
+    """Return `vectors` (..., width) at unit length."""
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 

@@ -12,7 +12,7 @@ MARGIN_S = 0.4
 
 
 def utterance(samples: np.ndarray, rate_hz: int) -> np.ndarray | None:
-    """Return int16 `samples` as float32 at 16 kHz, trimmed and levelled, or None if nothing rises above the room.
+    """Return int16 `samples` (n_times,) as float32 at 16 kHz, trimmed and levelled. None if nothing is above the room.
 
     Whisper invents words for silence and steady noise, and its own test for them passes a confident invention.
     """

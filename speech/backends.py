@@ -27,7 +27,7 @@ class WhisperBackend(Protocol):
     def text(self, tokens: list[int]) -> str: ...
 
     def listen(self, audio: np.ndarray) -> Step:
-        """Encode float32 audio at 16 kHz. The first step has one row, the opening."""
+        """Encode float32 audio (n_times,) at 16 kHz. The first step has one row, the opening."""
         ...
 
 
@@ -71,6 +71,7 @@ class Transformers:
         return self._tokenizer.backend_tokenizer.decode(tokens)
 
     def listen(self, audio: np.ndarray) -> Step:
+        """Encode `audio` (n_times,) at 16 kHz."""
         from transformers import DynamicCache, EncoderDecoderCache
 
         network = self._network
@@ -126,6 +127,7 @@ class OpenAI:
         return self._tokenizer.decode(tokens)
 
     def listen(self, audio: np.ndarray) -> Step:
+        """Encode `audio` (n_times,) at 16 kHz."""
         network, cache = self._network, self._cache
         cache.clear()
         encoded = network.encoder(self._spectrogram(audio)[None].to(network.device))

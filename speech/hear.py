@@ -1,4 +1,4 @@
-"""Jobs for a job process: from an utterance to the name of an object, or to "say it again"."""
+"""Jobs for a `JobProcess`: from an utterance to the name of an object, or to "say it again"."""
 
 import functools
 from collections import defaultdict
@@ -29,7 +29,7 @@ class Hearing:
 
 
 def hear(settings: SpeechSettings, phrases: Mapping[str, str], samples: np.ndarray, rate_hz: float) -> Hearing:
-    """Hear int16 mono `samples`. `phrases` maps each expected word to its concept; other words can be heard too."""
+    """Hear int16 `samples` (n_times,). `phrases` maps each expected word to its concept; others can be heard too."""
     from .audio import utterance
     from .backends import load_backend
     from .search import transcripts

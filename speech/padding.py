@@ -32,7 +32,7 @@ class ThinPadding:
             layer.encoder_attn.register_forward_pre_hook(self._count, with_kwargs=True)
 
     def follow(self, audio: np.ndarray) -> None:
-        """Take the padding to begin after this audio, which the model hears next."""
+        """Take the padding to begin after `audio` (n_times,) at 16 kHz, which the model hears next."""
         self._whole = math.ceil((len(audio) / RATE_HZ + KEPT_WHOLE_S) * FRAMES_PER_S)
 
     def _shorten(self, _: Any, arguments: tuple[Any, ...]) -> Any:

@@ -31,7 +31,7 @@ class Beam:
 
 @torch.inference_mode()
 def transcripts(backend: WhisperBackend, audio: np.ndarray, lexicon: Lexicon) -> dict[str, float]:
-    """Return transcripts with Whisper's own probabilities. What is missing from 1 lies with those not explored."""
+    """Return Whisper's probabilities of transcripts of `audio` (n_times,) at 16 kHz. Those unexplored are missing."""
     step = backend.listen(audio)
     logits = step([0], [backend.opening])
     beams = [Beam(0, [], "", 1.0, lexicon.favour)]

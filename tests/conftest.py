@@ -4,12 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import uuid
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+
+from dreamwalking.scripts.benchmarks.lsl import confine_lsl
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 COMMAND = [sys.executable, "-m", "dreamwalking"]
@@ -22,13 +23,8 @@ def pytest_configure(config):
     """liblsl reads its settings once, so they are in place before any test module is imported."""
     folder = tempfile.TemporaryDirectory()
     config.add_cleanup(folder.cleanup)
-    path = Path(folder.name, "lsl_api.cfg")
-    path.write_text(
-        "[multicast]\nResolveScope = machine\n[ports]\nIPv6 = disable\n"
-        f"[lab]\nKnownPeers = {{127.0.0.1}}\nSessionID = {uuid.uuid4().hex}\n[log]\nlevel = -3\n"
-    )
+    confine_lsl(Path(folder.name))
     os.environ["OMP_NUM_THREADS"] = "1"  # two test processes share the cores
-    os.environ["LSLAPICFG"] = str(path)
     os.environ["DREAMWALKING_HOME"] = str(Path(folder.name, "home"))
 
 

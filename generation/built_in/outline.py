@@ -43,7 +43,7 @@ def objectness(tokens: np.ndarray, attention: np.ndarray) -> np.ndarray:
 
 
 def outline(photo: Image.Image, patches: np.ndarray) -> Image.Image | None:
-    """Return an alpha channel that draws the patches' `objectness` to the photo's edges, or None if it is empty."""
+    """Return an alpha channel that draws `objectness` (n_rows, n_columns) to the photo's edges. None if empty."""
     patch = round(np.sqrt(PIXELS / patches.size))
     small = photo.resize((patch * patches.shape[1], patch * patches.shape[0]), Image.Resampling.BILINEAR)
     rgb = np.asarray(small)

@@ -92,6 +92,7 @@ class Recovery:
         return self._dealt(centred, lambda deal: self._fit(varied[deal], vectors.shape[1]))
 
     def two_way(self, vectors: Floats) -> Scores:
+        """Score two-way identification alone, for `vectors` (n_concepts, width)."""
         return self._dealt(vectors - vectors.mean(axis=0, dtype=np.float64), lambda deal: {})["two_way"]
 
     def _dealt(self, centred: Floats, more: Callable[[Ints], dict[str, Floats]]) -> dict[str, Scores]:

@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 from ...evaluation.report.figures import BLUE, GREY, Rows
 from ...evaluation.verdict import SIGNAL_P
 from ..answer import STATES
-from ..page import Page, Table
+from ..page import READ, Page, Table
 from .compare import Comparison
 from .measures import Measure
 
@@ -20,7 +20,6 @@ COLUMNS = {
     "mse": ("MSE", ".3g"),
     "normalised_mse": ("Normalised MSE", ".3f"),
 }
-READ = {"covariance": "band covariances", "samples": "time samples", "both": "band covariances and time samples"}
 
 
 def comparison_page(result: Comparison) -> Page:

@@ -75,7 +75,7 @@ def decode_reports(
     fewest: int,
     on_progress: OnProgress = lambda *_: None,
 ) -> Decoded:
-    """`material` starts empty. Without `training`, each report is decoded by a fit to other reports."""
+    """`data` starts empty. Without `training`, each report is decoded by a fit to other reports."""
     if len(table.reports) > MOST_REPORTS:
         raise InputError(f"{table.path} has {len(table.reports)} reports. Give at most {MOST_REPORTS} at a time.")
     by_row = {row: _nouns(table, row, data.settings.speech.language) for row in table.reports}

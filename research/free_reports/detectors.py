@@ -16,7 +16,10 @@ from .scoring import FOLDS
 
 
 def from_other_reports(reports: EvaluationTrials, runs: Ints, present: Mask) -> Floats:
-    """Hold out whole runs, and fit each synset's detector anew for every shuffle. The result is shaped as `present`."""
+    """Fit each detector anew for every shuffle, with whole `runs` (n_reports,) held out.
+
+    `present` and the standardised scores are (1 + n_shuffles, n_reports, n_synsets).
+    """
     folds = runs % FOLDS
     features = {
         fold: SourceFilters.fit(reports.whole[folds != fold]).features(reports.whole, runs)

@@ -15,7 +15,7 @@ from .table import FreeReport, ReportTable
 from .times import seconds_of
 
 TASK = "report"
-"""Among the material's trials, a report has this task, and its place in the list as its concept."""
+"""Among the loaded trials, a report has this task, and its place in the list as its concept."""
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Roc(Finding):
 
 
 def runs_of(recordings: Ints) -> Ints:
-    """Cut the reports into runs of consecutive ones: as many as there are folds, or more if they are long.
+    """Return runs (n_reports,) of consecutive reports: as many as there are folds, or more if they are long.
 
     A run keeps to one recording, unless that is too short to make one, as where each awakening has its own file.
     """
@@ -56,7 +56,10 @@ def runs_of(recordings: Ints) -> Ints:
 
 
 def pairwise(scores: Floats, present: Mask, wnids: list[str], categories: list[str], fewest: int) -> Pairwise:
-    """A pair needs `fewest` reports of each without the other. Both weigh the same, so chance is a half."""
+    """A pair needs `fewest` reports of each without the other. Both weigh the same, so chance is a half.
+
+    `scores` and `present` are (1 + n_shuffles, n_reports, n_synsets).
+    """
     accuracies: dict[tuple[int, int], Floats] = {}
     for a, b in combinations(range(len(wnids)), 2):
         only_a, only_b = present[..., a] & ~present[..., b], present[..., b] & ~present[..., a]
@@ -101,6 +104,7 @@ def identification(scores: Floats, present: Mask) -> dict[int, Score]:
     """By the number of candidates: how often the true content correlates with the scores better than random ones do.
 
     A random content has each synset as often as the reports do. One with all of them or none has no correlation.
+    `scores` and `present` are (1 + n_shuffles, n_reports, n_synsets).
     """
     drawn = np.random.default_rng(0).random((RANDOM_VECTORS, present.shape[2])) < present[0].mean(axis=0)
     rivals, values = _standard(drawn[_varied(drawn)]), []

@@ -36,6 +36,7 @@ class SignedIFNode(IFNode):
         self.eval()
 
     def single_step_forward(self, x: Tensor, *_: object, **__: object) -> Tensor:
+        """Turn a current, in thresholds, into spikes of -1, 0 or 1 of the same shape."""
         spikes = super().single_step_forward(x)
         taken_back = ((self.v < 0) & (self.sent > 0)).float()
         self.v = self.v + taken_back

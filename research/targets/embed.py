@@ -9,13 +9,13 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.process import JobProcess
 from ...retrieval.encoder import CPU_BATCH
+from ..answer import OnProgress
 from . import jobs
 from .agreement import SMALLEST_DEVIATION, Agreement, agreement_of
 from .spec import Dino, Resnet, Sew, Target
 
 Job = Callable[[np.ndarray], list[np.ndarray]]
 Run = Callable[[str, Job], list[np.ndarray]]
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Embedded:
     """A sentence for the report: what was read from a user's checkpoint, and what had to be assumed."""
 
 
-def embed_targets(targets: Sequence[Target], crops: np.ndarray, on_progress: Progress) -> list[Embedded]:
+def embed_targets(targets: Sequence[Target], crops: np.ndarray, on_progress: OnProgress) -> list[Embedded]:
     """Embed `pictures.crop` results, uint8 (n_pictures, 224, 224, 3). `on_progress` gets a label, done and total."""
     if len(crops) == 0 or (crops == crops[0]).all():
         raise InputError("There are fewer than two different pictures. Give a picture for each thing that was shown.")
@@ -45,7 +45,7 @@ def embed_targets(targets: Sequence[Target], crops: np.ndarray, on_progress: Pro
     return [found[target] for target in targets]
 
 
-def _run(process: JobProcess, crops: np.ndarray, on_progress: Progress, label: str, job: Job) -> list[np.ndarray]:
+def _run(process: JobProcess, crops: np.ndarray, on_progress: OnProgress, label: str, job: Job) -> list[np.ndarray]:
     parts = []
     for start in range(0, len(crops), CPU_BATCH):
         on_progress(label, start, len(crops))

@@ -48,6 +48,7 @@ def sew_reading(target: Sew) -> str:
 
 
 def sew_features(target: Sew, crops: np.ndarray) -> list[np.ndarray]:
+    """Return features (n_pictures, 512), alone in a list."""
     import torch
 
     from .sew import load_sew

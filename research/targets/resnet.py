@@ -28,11 +28,9 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def relu(_: str, current: Tensor) -> Tensor:
-    return current.relu()
-
-
 class Resnet18:
+    """`weights` has timm's names, with each convolution as (n_out, n_in, side, side)."""
+
     def __init__(self, weights: dict[str, Tensor]) -> None:
         self.weights = weights
         self.device = weights["fc.weight"].device
@@ -41,10 +39,10 @@ class Resnet18:
 
     def features(self, pixels: Tensor) -> Tensor:
         """Return the original network's (n_pictures, 512)."""
-        return self.body(self.stem(pixels), relu)
+        return self.body(self.stem(pixels), lambda _, current: current.relu())
 
     def stem(self, pixels: Tensor) -> Tensor:
-        """Return the current into the first neurons.
+        """From `pixels` (n, 3, 224, 224), return the current into the first neurons, (n, 64, 56, 56).
 
         Pooling commutes with a ReLU, so it comes first. After spiking neurons it would give the union of their spikes,
         which is more than their highest rate.
@@ -52,7 +50,7 @@ class Resnet18:
         return functional.max_pool2d(self._convolve("conv1", pixels, 2), 3, 2, 1)
 
     def body(self, current: Tensor, neurons: Neurons) -> Tensor:
-        """Return the last neurons' output, averaged over the picture: (len(current), 512)."""
+        """From the stem's `current`, return the last neurons' output, averaged over the picture: (n, 512)."""
         x = neurons("conv1", current)
         for block in BLOCKS:
             halves = f"{block}.downsample.0" in self._folded
@@ -62,6 +60,7 @@ class Resnet18:
         return x.mean((2, 3))
 
     def classes(self, features: Tensor) -> Tensor:
+        """Return the ImageNet class (n,) of `features` (n, 512)."""
         return functional.linear(features, self.weights["fc.weight"], self.weights["fc.bias"]).argmax(1)
 
     def _convolve(self, name: str, x: Tensor, stride: int) -> Tensor:

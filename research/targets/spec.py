@@ -65,7 +65,8 @@ def parse_target(text: str) -> Target:
 
 
 def default_targets() -> list[Target]:
-    return [*map(parse_target, ["dinov2:cls", "dinov2:8", "resnet18", *(["spiking"] if _has_extra() else [])])]
+    spiking = ["spiking"] if find_spec("spikingjelly") else []
+    return [*map(parse_target, ["dinov2:cls", "dinov2:8", "resnet18", *spiking])]
 
 
 def _dino(size: str, layer: str) -> Dino:
@@ -95,12 +96,8 @@ def _steps(text: str, most: int) -> int:
     return int(text)
 
 
-def _has_extra() -> bool:
-    return find_spec("spikingjelly") is not None
-
-
 def _need_extra(text: str) -> None:
-    if not _has_extra():
+    if not find_spec("spikingjelly"):
         raise InputError(
             f'The target {text} needs SpikingJelly. Run `pip install ".[spiking]"` in the DreamWalking folder.'
         )

@@ -8,8 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ...evaluation.report.figures import BLUE, GREY, INK, ORANGE, Rows
 from ..answer import STATES
-from ..compare.page import READ
-from ..page import Page, Table
+from ..page import READ, Page, Table
 from .time_course import Curve, Point, TimeCourse
 
 LEVEL = 0.05

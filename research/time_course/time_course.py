@@ -76,7 +76,7 @@ class TimeCourse(Answer):
 def time_course(
     data: EvaluationData, reading: FeatureChoice, sliding: Sliding, on_progress: OnProgress = lambda *_: None
 ) -> TimeCourse:
-    """Each state gets a curve. `material` must keep `sliding.margin_s` round its trials."""
+    """Each state gets a curve. `data` must keep `sliding.margin_s` round its trials."""
     notes: list[str] = []
     curves = [_curve(trials_of(data, task), reading, sliding, notes, on_progress) for task in data.tasks()]
     return TimeCourse(**provenance(data, notes), curves=tuple(curves))

@@ -5,8 +5,7 @@ from matplotlib.figure import Figure
 from ...evaluation.report.figures import BLUE, GREY, INK, ORANGE, Rows, share_axis
 from ...evaluation.verdict import SIGNAL_P
 from ..answer import STATES
-from ..compare.page import READ
-from ..page import SCORE_HEADINGS, Page, Table, score_cells
+from ..page import READ, SCORE_HEADINGS, Page, Table, score_cells
 from .transfer import Direction, Transfer
 
 SHIFTS = {

@@ -69,7 +69,7 @@ def _encoder_for(earlier: Catalogue | None, asked: EncoderSpec | None) -> Encode
 
 
 def _listings(pool: Pool, root: Path, sources: list[PhotoSource], on_progress: OnProgress) -> Iterator[Listing]:
-    """Yield them in the sources' order, so that the catalogue does not depend on which worker was quickest."""
+    """Yield them in the sources' order, so that the catalogue does not depend on which job was quickest."""
     early: dict[int, Listing] = {}
     wanted = 0
     on_progress("Listing", 0, len(sources))

@@ -36,7 +36,7 @@ def finish(
     on_indexed: Callable[[int], None] = lambda photos: None,
     packed_from: store.CatalogueManifest | None = None,
 ) -> None:
-    """Write the rest of the catalogue whose vectors are in `folder`."""
+    """Write the rest of the catalogue whose vectors are in `folder`. `cls` and `middle` are (n_concepts, width)."""
     vectors, index = photos.vectors, "exact"
     if vectors.size > MOST_EXACT_VALUES:
         from ..index import build_index

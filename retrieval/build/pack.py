@@ -31,27 +31,23 @@ def pack(
             f"{full.path} has none of those concepts. `dreamwalking catalogue info --concepts` lists them."
         )
     with staging_folder(out) as (folder, _):
-        _write(folder, full, rows, selection.per_concept, on_progress)
-
-
-def _write(
-    folder: Path, full: Catalogue, rows: list[int], cap: int | None, on_progress: Callable[[str, int, int], None]
-) -> None:
-    concepts, photos, offsets = [], [], []
-    with tarfile.open(folder / PICTURES, "w") as tar:
-        for row in rows:
-            concept = full.manifest.concepts[row]
-            hits = full.search(full.cls[row], cap or concept.photos, concept.id, prefer_clear=True)
-            concepts.append(concept.model_copy(update={"photos": len(hits)}))
-            photos += [hit.photo for hit in hits]
-            offsets += [_append(tar, full.key(hit.photo), full.content(hit.photo)) for hit in hits]
-            on_progress("Packing", len(concepts), len(rows))
-    places = full.contents.places[photos]
-    places["file"], places["offset"] = 0, offsets
-    blocks = (full.contents.vectors[some] for some in np.array_split(photos, len(photos) // 2**16 + 1))
-    vectors = store.write_vectors(folder, blocks, (len(photos), full.cls.shape[1]))
-    kept = Photos(Path(), [PICTURES], places, full.contents.clarity[photos], vectors)
-    finish(folder, full.encoder, kept, concepts, full.cls[rows], full.middle[rows], {}, packed_from=full.manifest)
+        concepts, photos, offsets = [], [], []
+        with tarfile.open(folder / PICTURES, "w") as tar:
+            for row in rows:
+                concept = full.manifest.concepts[row]
+                hits = full.search(
+                    full.cls[row], selection.per_concept or concept.photos, concept.id, prefer_clear=True
+                )
+                concepts.append(concept.model_copy(update={"photos": len(hits)}))
+                photos += [hit.photo for hit in hits]
+                offsets += [_append(tar, full.key(hit.photo), full.content(hit.photo)) for hit in hits]
+                on_progress("Packing", len(concepts), len(rows))
+        places = full.contents.places[photos]
+        places["file"], places["offset"] = 0, offsets
+        blocks = (full.contents.vectors[some] for some in np.array_split(photos, len(photos) // 2**16 + 1))
+        vectors = store.write_vectors(folder, blocks, (len(photos), full.cls.shape[1]))
+        kept = Photos(Path(), [PICTURES], places, full.contents.clarity[photos], vectors)
+        finish(folder, full.encoder, kept, concepts, full.cls[rows], full.middle[rows], {}, packed_from=full.manifest)
 
 
 def _append(tar: tarfile.TarFile, name: str, data: bytes) -> int:

@@ -16,7 +16,7 @@ from .sources import Listing, Skipped
 from .subjects import Selection
 
 SHARD = 512
-"""Photos. A killed build loses at most this many a worker."""
+"""Photos. A killed build loses at most this many for each running job."""
 
 
 @dataclass
@@ -44,13 +44,14 @@ class BuildPlan:
         selection.check(concept for concept, _ in self._concepts.values())
 
     def shard(self, entries: np.ndarray, encoder: EncoderSpec, extended: Path | None) -> Shard:
+        """Return the job for `entries` (n_photos,)."""
         ids = list(self.names) if extended else []
         held = (extended, [ids[label] for label in entries["label"]]) if extended else None
         files = [self.files[file] for file in entries["file"]]
         return Shard(self.root, files, entries["offset"].tolist(), entries["size"].tolist(), encoder, held)
 
     def fingerprint(self, entries: np.ndarray, context: str) -> str:
-        """Name a shard by all that its result depends on, so that a stale one is never taken up again."""
+        """Name a shard (n_photos,) by all that its result depends on, so that a stale one is never taken up again."""
         files = [self.files[file] for file in entries["file"]]
         facts = (context, str(self.root), files, entries[["offset", "size", "changed_ns"]].tolist())
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]

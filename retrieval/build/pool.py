@@ -1,4 +1,4 @@
-"""Where a build's jobs run: in one worker process on this machine, or on a Dask cluster."""
+"""Where a build's jobs run: in one `JobProcess` on this machine, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait

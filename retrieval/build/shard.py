@@ -37,7 +37,7 @@ class Shard:
 
 
 def embed_shard(shard: Shard) -> np.ndarray:
-    """Return a row a photo: `OUTCOME`, whose fault is empty if it is usable, and float16 `cls` and `middle`."""
+    """Return records (n_photos,): `OUTCOME`, whose fault is empty if it is usable, and float16 `cls` and `middle`."""
     outcomes, batches = np.zeros(len(shard.files), OUTCOME), []
     decoders = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_DECODERS))  # Pillow lets go of the GIL
     try:
@@ -62,6 +62,7 @@ def embed_shard(shard: Shard) -> np.ndarray:
 
 
 def empty_rows(count: int, width: int) -> np.ndarray:
+    """Return records (n_photos,) as `embed_shard` does, all zero."""
     return np.zeros(count, [*OUTCOME, ("cls", "<f2", (width,)), ("middle", "<f2", (width,))])
 
 

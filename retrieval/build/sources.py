@@ -92,7 +92,7 @@ def survey(photos: Path, skipped: Skipped) -> tuple[Path, list[PhotoSource]]:
 
 
 def list_source(root: Path, source: PhotoSource) -> Listing:
-    """A worker's job. It reads names and sidecars, and no picture."""
+    """A job for the pool. It reads names and sidecars, and no picture."""
     skipped = Skipped()
     found = _in_folder if (root / source.path).is_dir() else _in_tar
     labels: dict[str, int] = {}

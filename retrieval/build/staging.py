@@ -16,13 +16,13 @@ LOCK = "dreamwalking.lock"
 def staging_folder(out: Path) -> Iterator[tuple[Path, Path]]:
     """Yield an empty folder that will become `out`, and one for results that is kept if the work is interrupted."""
     out = out.resolve()
-    draft = out.with_name(f".{out.name}.unfinished")
-    folder, scratch = draft / "catalogue", draft / "shards"
+    unfinished = out.with_name(f".{out.name}.unfinished")
+    folder, scratch = unfinished / "catalogue", unfinished / "shards"
     try:
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
             raise InputError(f"{out} already exists, and is never overwritten. Choose another --out, or delete it.")
         scratch.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(draft / LOCK)
+        lock = FileLock(unfinished / LOCK)
         lock.acquire(timeout=0)
         try:
             shutil.rmtree(folder, ignore_errors=True)
@@ -36,7 +36,7 @@ def staging_folder(out: Path) -> Iterator[tuple[Path, Path]]:
             shutil.rmtree(folder, ignore_errors=True)
             lock.release()
             if not any(scratch.glob("*.npy")):
-                shutil.rmtree(draft, ignore_errors=True)
+                shutil.rmtree(unfinished, ignore_errors=True)
     except Timeout:
         raise InputError(f"Another command is writing {out}. Wait for it, or choose another --out.") from None
     except OSError as error:

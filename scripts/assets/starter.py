@@ -1,7 +1,4 @@
-"""Rebuild the starter catalogue from retrieval/data/everyday.tsv and Debian's fonts-noto-color-emoji.
-
-python -m dreamwalking.scripts.assets.starter [--sheet sheet.png]
-"""
+"""Rebuild the starter catalogue from retrieval/data/everyday.tsv and Debian's fonts-noto-color-emoji."""
 
 import json
 import shutil

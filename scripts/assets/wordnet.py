@@ -1,7 +1,4 @@
-"""Rebuild the WordNet noun extract in retrieval/data from Debian's wordnet-base.
-
-python -m dreamwalking.scripts.assets.wordnet [/usr/share/wordnet]
-"""
+"""Rebuild the WordNet noun extract in retrieval/data from Debian's wordnet-base."""
 
 import gzip
 import re

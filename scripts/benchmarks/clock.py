@@ -1,8 +1,7 @@
 """How closely headset events land, beside the usual estimator: the ping with the shortest round trip. Simulated."""
 
-import argparse
-
 import numpy as np
+import typer
 
 from ...acquisition.timing.headset_clock import HeadsetClock
 
@@ -28,7 +27,6 @@ def errors_s(seconds: float, seed: int) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
     print("pings    runs  95th percentile  within its uncertainty  shortest round trip, 95th")
     for seconds, runs in ((2, 1000), (10, 1000), (60, 200), (3600, 20)):
         ours, stated, usual = np.array([errors_s(seconds, seed) for seed in range(runs)]).T * 1000
@@ -39,4 +37,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

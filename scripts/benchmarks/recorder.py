@@ -3,13 +3,10 @@
 The sender and each receiver have a process of their own, and the receivers take the same stream at the same time.
 """
 
-import argparse
 import multiprocessing
-import os
 import random
 import tempfile
 import time
-import uuid
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.synchronize import Event
@@ -19,6 +16,7 @@ import numpy as np
 import psutil
 import pylsl
 import pyxdf
+import typer
 
 from ...acquisition.channels.layout import layout_of
 from ...acquisition.file_settings import ChannelSettings
@@ -28,15 +26,17 @@ from ...acquisition.live.source import Chunk
 from ...acquisition.settings import AmplifierSettings
 from ...acquisition.timing.timeline import SampleBuffer
 from ...acquisition.xdf.recovery import read_own, repair
+from .lsl import confine_lsl
 
+NAME = "benchmark"
 SPAWN = multiprocessing.get_context("spawn")
 WRAP = 2**24
 """Channel 0 counts samples, as far as float32 can."""
 
 
-def send(name: str, channels: int, rate_hz: float, block: int, speed: float) -> None:
+def send(channels: int, rate_hz: float, block: int, speed: float) -> None:
     """Channel 1 holds the time of the push, in milliseconds within the hour."""
-    outlet = pylsl.StreamOutlet(pylsl.StreamInfo(name, "EEG", channels, rate_hz, pylsl.cf_float32, name))
+    outlet = pylsl.StreamOutlet(pylsl.StreamInfo(NAME, "EEG", channels, rate_hz, pylsl.cf_float32, NAME))
     samples = np.random.default_rng(0).normal(0, 10, (block, channels)).astype(np.float32)
     began_s = pylsl.local_clock()
     for first in range(0, 2**62, block):
@@ -46,7 +46,7 @@ def send(name: str, channels: int, rate_hz: float, block: int, speed: float) -> 
         outlet.push_chunk(samples, began_s + last_s)
 
 
-def receive(ours: bool, name: str, seconds: float, path: Path) -> str:
+def receive(ours: bool, seconds: float, path: Path) -> str:
     delays_ms = np.zeros(10_000, int)  # a histogram in tenths, so that measuring takes no memory
     memory_mb: list[float] = []
     count, lost, last, next_look_s = 0, 0, None, 0.0
@@ -60,7 +60,7 @@ def receive(ours: bool, name: str, seconds: float, path: Path) -> str:
             next_look_s = time.monotonic() + seconds / 60
             memory_mb.append(psutil.Process().memory_info().rss / 1e6)
 
-    run = _recorder(name, path, note) if ours else _plain_loop(name, note)
+    run = _recorder(path, note) if ours else _plain_loop(note)
     began_s, cpu_s = time.monotonic(), time.process_time()
     run(seconds)
     share = (time.process_time() - cpu_s) / (time.monotonic() - began_s)
@@ -73,9 +73,9 @@ def receive(ours: bool, name: str, seconds: float, path: Path) -> str:
     )
 
 
-def _recorder(name: str, path: Path, note: Callable[[np.ndarray], None]) -> Callable[[float], None]:
+def _recorder(path: Path, note: Callable[[np.ndarray], None]) -> Callable[[float], None]:
     """Record and keep a minute for the decoder, as a session does."""
-    source = open_source(AmplifierSettings(stream=name, wait_s=60))
+    source = open_source(AmplifierSettings(stream=NAME, wait_s=60))
     stream = source.description
     buffer = SampleBuffer(stream, layout_of(stream.labels, stream.types, stream.units, ChannelSettings()), 60)
 
@@ -90,8 +90,8 @@ def _recorder(name: str, path: Path, note: Callable[[np.ndarray], None]) -> Call
     return run
 
 
-def _plain_loop(name: str, note: Callable[[np.ndarray], None]) -> Callable[[float], None]:
-    inlet = pylsl.StreamInlet(pylsl.resolve_byprop("name", name, timeout=60)[0])
+def _plain_loop(note: Callable[[np.ndarray], None]) -> Callable[[float], None]:
+    inlet = pylsl.StreamInlet(pylsl.resolve_byprop("name", NAME, timeout=60)[0])
     inlet.info(10)
 
     def run(seconds: float) -> None:
@@ -104,10 +104,10 @@ def _plain_loop(name: str, note: Callable[[np.ndarray], None]) -> Callable[[floa
     return run
 
 
-def compare(name: str, seconds: float, folder: Path) -> None:
+def compare(seconds: float, folder: Path) -> None:
     path = folder / "eeg.xdf"
     with ProcessPoolExecutor(2, SPAWN) as pool:
-        for result in [pool.submit(receive, ours, name, seconds, path) for ours in (True, False)]:
+        for result in [pool.submit(receive, ours, seconds, path) for ours in (True, False)]:
             print(result.result())
     began_s = time.perf_counter()
     counter = read_own(path)[1].samples[:, 0]
@@ -118,16 +118,16 @@ def compare(name: str, seconds: float, folder: Path) -> None:
     )
 
 
-def record_for_ever(name: str, path: Path, receiving: Event) -> None:
-    with Recorder(open_source(AmplifierSettings(stream=name, wait_s=60)), path, lambda _: receiving.set(), print):
+def record_for_ever(path: Path, receiving: Event) -> None:
+    with Recorder(open_source(AmplifierSettings(stream=NAME, wait_s=60)), path, lambda _: receiving.set(), print):
         time.sleep(3600)
 
 
-def kill_often(name: str, kills: int, folder: Path) -> None:
+def kill_often(kills: int, folder: Path) -> None:
     losses_s, torn, chance = [], 0, random.Random(0)
     for number in range(kills):
         path, receiving = folder / f"{number}.xdf", SPAWN.Event()
-        process = SPAWN.Process(target=record_for_ever, args=(name, path, receiving))
+        process = SPAWN.Process(target=record_for_ever, args=(path, receiving))
         process.start()
         assert receiving.wait(120), "the recorder did not start"
         time.sleep(chance.uniform(0, 1.5))
@@ -146,31 +146,18 @@ def _clock_ms() -> float:
     return pylsl.local_clock() % 3600 * 1000
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--channels", type=int, default=64)
-    parser.add_argument("--rate", type=float, default=512)
-    parser.add_argument("--block", type=int, default=16, help="samples in each push")
-    parser.add_argument("--speed", type=float, default=1, help="times real time")
-    parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--kills", type=int, default=0, help="kill this many recorders instead")
-    options = parser.parse_args()
-    name = f"bench-{uuid.uuid4().hex}"
+def main(
+    channels: int = 64, rate: float = 512, block: int = 16, speed: float = 1, seconds: float = 30, kills: int = 0
+) -> None:
+    """Push `block` samples at a time, at `speed` times real time. With `kills`, kill that many recorders instead."""
     with tempfile.TemporaryDirectory() as folder:
-        config = Path(folder, "lsl_api.cfg")
-        config.write_text(
-            f"[multicast]\nResolveScope = machine\n[ports]\nIPv6 = disable\n[lab]\nKnownPeers = {{127.0.0.1}}\n"
-            f"SessionID = {name}\n[log]\nlevel = -3\n",
-            encoding="utf-8",
-        )
-        os.environ["LSLAPICFG"] = str(config)
-        arguments = (name, options.channels, options.rate, options.block, options.speed)
-        SPAWN.Process(target=send, args=arguments, daemon=True).start()
-        if options.kills:
-            kill_often(name, options.kills, Path(folder))
+        confine_lsl(Path(folder))
+        SPAWN.Process(target=send, args=(channels, rate, block, speed), daemon=True).start()
+        if kills:
+            kill_often(kills, Path(folder))
         else:
-            compare(name, options.seconds, Path(folder))
+            compare(seconds, Path(folder))
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -6,7 +6,6 @@ The folder holds speech/index.tsv, with the columns file, language, text and con
 names no object.
 """
 
-import argparse
 import csv
 import functools
 import time
@@ -17,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import soundfile
+import typer
 from scipy import signal
 
 from ...base.process import JobProcess
@@ -26,11 +26,11 @@ from ...speech.hear import hear
 from ...speech.settings import SpeechSettings
 
 
-def ours(settings: SpeechSettings, phrases: Mapping[str, str], samples: np.ndarray, rate_hz: int) -> str | None:
+def _ours(settings: SpeechSettings, phrases: Mapping[str, str], samples: np.ndarray, rate_hz: int) -> str | None:
     return hear(settings, phrases, samples, rate_hz).text
 
 
-def plain(settings: SpeechSettings, _: Mapping[str, str], samples: np.ndarray, rate_hz: int) -> str:
+def _plain(settings: SpeechSettings, _: Mapping[str, str], samples: np.ndarray, rate_hz: int) -> str:
     """Transcribe as the transformers manual does: greedily, with the language fixed."""
     network, processor = _plain_model(settings.model)
     audio = signal.resample_poly(samples / 32768, 16_000, rate_hz)
@@ -49,31 +49,26 @@ def _plain_model(model: str) -> tuple[Any, Any]:
     return network.to("cuda" if torch.cuda.is_available() else "cpu"), transformers.AutoProcessor.from_pretrained(model)
 
 
-def main() -> None:
-    methods = {"ours": ours, "plain": plain}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--model", default=SpeechSettings().model)
-    parser.add_argument("--methods", nargs="+", choices=methods, default=list(methods))
-    parser.add_argument("--every", type=int, default=1, help="take every Nth clip, for a quick timing")
-    options = parser.parse_args()
-    with (options.data / "speech/index.tsv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))[:: options.every]
+def main(data: Path, model: str = SpeechSettings().model, every: int = 1, peer: bool = True) -> None:
+    """Take one clip in `every`, for a quick timing."""
+    methods = {"ours": _ours, "plain": _plain} if peer else {"ours": _ours}
+    with (data / "speech/index.tsv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))[::every]
     catalogue = Catalogue.open(STARTER)
     outcomes: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     seconds = defaultdict(list)
     with JobProcess() as process:
         for language in sorted({row["language"] for row in rows}):
-            settings = SpeechSettings.model_validate({"model": options.model, "language": language})
+            settings = SpeechSettings.model_validate({"model": model, "language": language})
             vocabulary = Vocabulary(catalogue, language)
             phrases = vocabulary.phrases()
             for number, row in enumerate(row for row in rows if row["language"] == language):
-                samples, rate_hz = soundfile.read(options.data / "speech" / row["file"], dtype="int16", always_2d=True)
+                samples, rate_hz = soundfile.read(data / "speech" / row["file"], dtype="int16", always_2d=True)
                 wanted = vocabulary.resolve(row["text"]) if row["concept"] else None
                 kind = "not an object" if not row["concept"] else "in the catalogue"
                 if row["concept"] and not (wanted and wanted.in_catalogue):
                     kind = "outside the catalogue"
-                for name in options.methods:
+                for name in methods:
                     job = functools.partial(methods[name], settings, phrases, samples[:, 0], rate_hz)
                     if number == 0:
                         process.submit(job).result()  # loads the model
@@ -102,4 +97,4 @@ def _letters(text: str | None) -> str:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -9,7 +9,8 @@ import pytest
 from pydantic import ValidationError
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.generation.backends.choose import slow_backend
+from dreamwalking.generation.backends.command import Command
+from dreamwalking.generation.backends.hunyuan import Hunyuan
 from dreamwalking.generation.settings import MeshSettings
 
 
@@ -21,11 +22,11 @@ def png(ball):
 
 
 def client(url, version="2.1", **more):
-    return slow_backend(MeshSettings(backend=f"hunyuan3d-{version}", url=url, **more))
+    return Hunyuan(MeshSettings(backend=f"hunyuan3d-{version}", url=url, **more))
 
 
 def command(code, *arguments, **more):
-    return slow_backend(MeshSettings(backend="command", command=[sys.executable, "-S", "-c", code, *arguments], **more))
+    return Command(MeshSettings(backend="command", command=[sys.executable, "-S", "-c", code, *arguments], **more))
 
 
 @pytest.mark.parametrize("version", ["2.1", "2.0"])
@@ -104,9 +105,7 @@ def test_a_failed_command_is_explained_briefly(png, code, words):
 
 def test_a_missing_program_is_named(png, tmp_path):
     with pytest.raises(InputError, match="absent` cannot start"):
-        slow_backend(MeshSettings(backend="command", command=[str(tmp_path / "absent"), "{picture}{mesh}"])).generate(
-            png
-        )
+        Command(MeshSettings(backend="command", command=[str(tmp_path / "absent"), "{picture}{mesh}"])).generate(png)
 
 
 def test_a_hung_command_is_stopped_at_the_deadline(png):

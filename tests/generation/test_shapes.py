@@ -71,7 +71,7 @@ def test_the_scene_carries_on_whatever_the_slow_back_end_does(hunyuan, ball, tmp
         assert shapes.cached("old").backend == "built-in"
 
 
-def test_a_bad_picture_a_dead_worker_and_an_unwritable_cache_are_each_survived(ball, tmp_path):
+def test_a_bad_picture_a_dead_process_and_an_unwritable_cache_are_each_survived(ball, tmp_path):
     (tmp_path / "file").touch()
     answers, before = Answers(), set(psutil.Process().children())
     with Shapes(MeshSettings(), tmp_path / "file") as shapes:

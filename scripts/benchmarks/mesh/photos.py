@@ -1,9 +1,5 @@
-"""Time the built-in back end on photos, and draw a contact sheet of the results from the front, the side and behind.
+"""Time the built-in back end on photos, and draw a contact sheet of the results from the front, the side and behind."""
 
-python -m dreamwalking.scripts.benchmarks.mesh.photos ../shared/data --sheet sheet.png
-"""
-
-import argparse
 import tempfile
 import threading
 import time
@@ -13,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import typer
 from PIL import Image
 
 from ....generation.cache import Shape
 from ....generation.cutout import rough_cut_out
 from ....generation.settings import MeshSettings
 from ....generation.shapes import Shapes
-from .render import dense, draw, sheet
+from .render import dense, draw, tiled
 
 TILE = 128
 
@@ -60,13 +57,9 @@ def lateness(until: Callable[[], bool]) -> list[float]:
     return late
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--sheet", type=Path)
-    arguments = parser.parse_args()
+def main(data: Path, sheet: Path | None = None) -> None:
     # The last photo of every third concept. The outline's constants were chosen on other photos.
-    paths = [max(folder.iterdir()) for folder in sorted((arguments.data / "photos").glob("n*"))[::3][:50]]
+    paths = [max(folder.iterdir()) for folder in sorted((data / "photos").glob("n*"))[::3][:50]]
     photos = {path.stem: Image.open(path).convert("RGB") for path in paths}
 
     with tempfile.TemporaryDirectory() as folder:
@@ -87,13 +80,13 @@ def main() -> None:
             report("A thread's lateness, while photos are meshed", lateness(lambda: len(answers) >= 15))
         with Shapes(MeshSettings(), Path(folder)) as shapes:
             timed("Cached, on disk", photos, lambda key, _: shapes.cached(key))
-            if arguments.sheet:
+            if sheet:
                 tiles = []
                 for key, photo in photos.items():
                     points = dense(shapes.bake(key, photo.copy).mesh, TILE)
                     tiles += [photo, *(draw(points, TILE, yaw) for yaw in (0, 90, 150))]
-                sheet(tiles, 16, TILE).save(arguments.sheet)
+                tiled(tiles, 16, TILE).save(sheet)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

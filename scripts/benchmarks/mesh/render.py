@@ -35,7 +35,7 @@ def draw(points: Particles, size: int, yaw_deg: float = 0, lit: bool = True, spa
     return Image.fromarray(image.reshape(size, size, 4))
 
 
-def sheet(tiles: list[Image.Image], columns: int, size: int) -> Image.Image:
+def tiled(tiles: list[Image.Image], columns: int, size: int) -> Image.Image:
     """Return the tiles in rows, on a dark ground."""
     page = Image.new("RGB", (columns * size, -(-len(tiles) // columns) * size), (24, 27, 38))
     for place, tile in enumerate(tiles):

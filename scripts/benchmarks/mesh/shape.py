@@ -1,14 +1,11 @@
-"""Score the built-in back end's shapes against renders of scanned objects, beside a flat card and an ellipsoid.
+"""Score the built-in back end's shapes against renders of scanned objects, beside a flat card and an ellipsoid."""
 
-python -m dreamwalking.scripts.benchmarks.mesh.shape ../shared/data
-"""
-
-import argparse
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import trimesh
+import typer
 from PIL import Image, ImageFilter
 from scipy.spatial import KDTree
 
@@ -28,7 +25,7 @@ NEAR = 0.1  # 5% of the object's longest side
 
 
 def ellipsoid(xy: np.ndarray) -> np.ndarray:
-    """Return points on the ellipsoid with the silhouette's moments, as deep as it is narrow."""
+    """Return points (n, 3) on the ellipsoid with the moments of a silhouette (n_pixels, 2), as deep as it is narrow."""
     variances, axes = np.linalg.eigh(np.cov(xy.T))
     ball = trimesh.creation.icosphere(4).apply_scale(2 * np.sqrt(variances[[0, 1, 0]]))
     points = trimesh.sample.sample_surface(ball, POINTS, seed=0)[0]
@@ -36,7 +33,7 @@ def ellipsoid(xy: np.ndarray) -> np.ndarray:
 
 
 def guesses(render: Image.Image) -> dict[str, np.ndarray]:
-    """Return each method's surface points, placed by the render alone, and centred in depth."""
+    """Return each method's surface points (n, 3), placed by the render alone, and centred in depth."""
     rows, columns = np.nonzero(np.asarray(render)[..., 3])
     xy = (np.c_[columns + 0.5, SIZE - rows - 0.5] * 2 / SIZE - 1) * SPAN
     body = inflate(cut_out(render))
@@ -50,16 +47,13 @@ def guesses(render: Image.Image) -> dict[str, np.ndarray]:
 
 
 def score(guess: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """Return the F-score, and the Chamfer distance as a percentage of the longest side."""
+    """Return the F-score of points (n, 3), and their Chamfer distance as a percentage of the longest side."""
     there, back = np.asarray(KDTree(truth).query(guess)[0]), np.asarray(KDTree(guess).query(truth)[0])
     precision, recall = np.mean(there < NEAR), np.mean(back < NEAR)
     return float(2 * precision * recall / max(precision + recall, 1e-9)), 25 * (there.mean() + back.mean())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+def main(data: Path) -> None:
     backgrounds = iter(sorted((data / "photos").glob("n*/*"))[::11])
     table = []
     print(f"{'':<18}{'F-score':<33}{'Chamfer, %':<33}outline IoU\n{'':<18}" + "built in   ellipsoid  flat card  " * 2)
@@ -85,4 +79,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

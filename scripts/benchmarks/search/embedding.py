@@ -1,7 +1,4 @@
-"""How fast the build reads and embeds photos, beside a plain transformers loop.
-
-python -m dreamwalking.scripts.benchmarks.search.embedding ../shared [--count 64]
-"""
+"""How fast the build reads and embeds photos, beside a plain transformers loop."""
 
 import time
 from collections.abc import Callable

@@ -24,6 +24,7 @@ from ....base.process import JobProcess
 from ....retrieval.catalogue import Catalogue
 from ....retrieval.index import K, blocks_of, exact_best, widen
 from ....retrieval.threshold import unit
+from ..session.rig import own_gb
 from .data import Population, lend_pictures, synthesise
 
 SIZES = (140_000, 1_400_000, 14_000_000)
@@ -167,20 +168,15 @@ def _timed(name: str, folder: Path, search: Search) -> str:
         "from a cold disk": np.percentile(times[0], 99, axis=1),
     }
     cells = "; ".join(f"{figure} {photo:.3f} / {decoder:.3f}" for figure, (photo, decoder) in figures.items())
-    return f"{name}: {cells}; {_own_gb():.2f} GB, mapped files aside"
-
-
-def _own_gb() -> float:
-    memory = psutil.Process().memory_info()
-    return (memory.rss - getattr(memory, "shared", 0)) / 1e9
+    return f"{name}: {cells}; {own_gb(psutil.Process()):.2f} GB, mapped files aside"
 
 
 def _peak_gb(call: Callable[[], None]) -> float:
-    done, readings = threading.Event(), [_own_gb()]
+    done, readings = threading.Event(), [own_gb(psutil.Process())]
 
     def watch() -> None:
         while not done.wait(0.02):
-            readings.append(_own_gb())
+            readings.append(own_gb(psutil.Process()))
 
     threading.Thread(target=watch, daemon=True).start()
     call()

@@ -1,10 +1,11 @@
 """Kill a live session at random moments, and after each check what is lost, that it verifies, and that it goes on."""
 
-import argparse
 import random
 import tempfile
 import time
 from pathlib import Path
+
+import typer
 
 from ....acquisition.xdf.recovery import read_own
 from ....base.errors import InputError
@@ -17,10 +18,8 @@ from .rig import Rig
 SETTINGS = "speech.enabled = false\nadaptation.enabled = false\nsession.blackout_s = 1\ndecoder.window_s = [0, 1]"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=100)
-    kills, rng, lost_s = parser.parse_args().kills, random.Random(0), []
+def main(kills: int = 100) -> None:
+    rng, lost_s = random.Random(0), []
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder), Catalogue.open(STARTER), 512, SETTINGS)
         rig.calibrate()
@@ -54,4 +53,4 @@ def _last_stamp(rig: Rig, older_parts: list[int]) -> list[float]:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -1,30 +1,35 @@
 """The whole loop at 64 channels and 512 Hz, simulated: latency, processor use, and the replay of an hour."""
 
-import argparse
 import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import psutil
+import typer
 
 from ....retrieval.catalogue import STARTER, Catalogue
 from ....session.offline.replay import replay, verified
 from ....simulator.amplifier import Amplifier
 from ....simulator.person import SimulatedPerson
-from .rig import COMMAND, Rig
+from .rig import COMMAND, Rig, own_gb
 from .stopwatch import WINDOW_S, TimedAmplifier, TimedPerson
 
 RATE_HZ = 512
 
 
 def latency(rig: Rig, trials: int) -> None:
-    rig.run("bake", *rig.names)
-    amplifier = TimedAmplifier(rig.brain)
+    """With the starter, the anchors are the candidates and their meshes are cached. Otherwise all concepts are."""
+    starter = rig.catalogue.path == STARTER.resolve()
+    if starter:
+        rig.run("bake", *rig.names)
+    amplifier, since = TimedAmplifier(rig.brain), time.perf_counter()
     amplifier.keep_sending()
-    rig.start("live", "--no-realign", "--candidates", "anchors")
+    rig.start("live", "--no-realign", "--candidates", "anchors" if starter else "all")
     rig.wait_for_session()
+    print(f"From the command to a live session: {time.perf_counter() - since:.1f} s")
     process = psutil.Process(rig.process.pid)
     time.sleep(15)  # the job processes load their models
     used_s = sum(process.cpu_times()[:2])
@@ -36,6 +41,7 @@ def latency(rig: Rig, trials: int) -> None:
     person.start()
     while len(person.latencies) < trials and person.is_alive():
         time.sleep(0.2)
+    print(f"The session's own process, mapped files aside: {own_gb(process):.2f} GB")
     rig.end()
     amplifier.close()
     median, p95, worst = np.percentile([ms for _, ms in person.latencies], (50, 95, 100))
@@ -73,21 +79,19 @@ def demo() -> None:
         print(f"From the command to the first cloud: {time.perf_counter() - began + WINDOW_S:.1f} s")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("latency", "replay", "demo"))
-    parser.add_argument("--trials", type=int, default=100)
-    arguments = parser.parse_args()
+def main(what: Literal["latency", "replay", "demo"], trials: int = 100, catalogue: Path = STARTER) -> None:
     # An hour's words would arrive within a minute, far faster than they can be learnt from.
-    settings = "speech.enabled = false\n" + "adaptation.enabled = false" * (arguments.what == "replay")
+    settings = "speech.enabled = false\n" + "adaptation.enabled = false" * (what == "replay")
     with tempfile.TemporaryDirectory() as folder:
-        rig = Rig(Path(folder), Catalogue.open(STARTER), RATE_HZ, settings)
-        if arguments.what == "demo":
+        rig = Rig(Path(folder), Catalogue.open(catalogue), RATE_HZ, settings)
+        if what == "demo":
             demo()
             return
+        since = time.perf_counter()
         rig.calibrate()
-        latency(rig, arguments.trials) if arguments.what == "latency" else hour(rig)
+        print(f"A hurried calibration: {time.perf_counter() - since:.1f} s")
+        latency(rig, trials) if what == "latency" else hour(rig)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

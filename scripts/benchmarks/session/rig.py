@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import threading
-import uuid
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -20,21 +19,24 @@ from ....session.store.session import Session
 from ....simulator.amplifier import Amplifier
 from ....simulator.brain import Brain
 from ....simulator.person import SimulatedPerson
+from ..lsl import confine_lsl
 
 COMMAND = (sys.executable, "-m", "dreamwalking")
 Someone = TypeVar("Someone", bound=SimulatedPerson)
+
+
+def own_gb(process: psutil.Process) -> float:
+    """Return its memory, mapped files aside."""
+    memory = process.memory_info()
+    return (memory.rss - getattr(memory, "shared", 0)) / 1e9
 
 
 class Rig:
     """Everything lives in `folder`, and LSL stays on this machine. Make it before any other use of LSL."""
 
     def __init__(self, folder: Path, catalogue: Catalogue, rate_hz: float, settings: str = "") -> None:
-        (lsl := folder / "lsl_api.cfg").write_text(
-            "[multicast]\nResolveScope = machine\n[ports]\nIPv6 = disable\n"
-            f"[lab]\nKnownPeers = {{127.0.0.1}}\nSessionID = {uuid.uuid4().hex}\n[log]\nlevel = -3\n",
-            encoding="ascii",
-        )
-        os.environ.update(LSLAPICFG=str(lsl), DREAMWALKING_HOME=str(folder / "home"))
+        confine_lsl(folder)
+        os.environ["DREAMWALKING_HOME"] = str(folder / "home")
         self.catalogue, self.config = catalogue, folder / "settings.toml"
         self.config.write_text(f"server.port = 0\ncalibration.blocks = 6\n{settings}", encoding="utf-8")
         self._errors = folder / "errors.txt"

@@ -4,7 +4,6 @@ It fails if samples are lost, if the session does not verify, or if Ctrl-C does 
 are reported for an early and a late stretch of one unbroken run.
 """
 
-import argparse
 import csv
 import random
 import socket
@@ -19,6 +18,7 @@ import numpy as np
 import pylsl
 import soundfile
 import trimesh
+import typer
 
 from ....acquisition.xdf.recovery import read_own
 from ....base.process import JobProcess
@@ -206,14 +206,11 @@ def faults(soak: Soak) -> list[str]:
     return found + [soak.rig.errors()] * ("Traceback" in soak.rig.errors())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("speech", type=Path, help="a folder of spoken words with an index.tsv")
-    parser.add_argument("--minutes", type=float, default=60)
-    arguments = parser.parse_args()
-    seconds = 60 * arguments.minutes
+def main(speech: Path, minutes: float = 60) -> None:
+    """SPEECH is a folder of spoken words with an index.tsv."""
+    seconds = 60 * minutes
     with tempfile.TemporaryDirectory() as folder:
-        soak = Soak(Path(folder), arguments.speech)
+        soak = Soak(Path(folder), speech)
         soak.run(seconds)
         for start, stop in (EARLY, LATE):
             memory, latencies = (
@@ -223,7 +220,7 @@ def main() -> None:
             if memory and latencies:
                 median, p95 = np.percentile(latencies, (50, 95))
                 print(
-                    f"Minutes {start * arguments.minutes:.0f} to {stop * arguments.minutes:.0f}: "
+                    f"Minutes {start * minutes:.0f} to {stop * minutes:.0f}: "
                     f"{np.median(memory):.0f} MB; last sample to cloud {median:.0f} ms, "
                     f"95th percentile {p95:.0f} ({len(latencies)} trials)"
                 )
@@ -232,4 +229,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)
