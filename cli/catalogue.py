@@ -36,7 +36,7 @@ def build(
     without: Without = None,
     per_concept: Annotated[int | None, typer.Option(min=1, metavar="N", help="Take at most N photos of each.")] = None,
     allow_sensitive: Annotated[
-        bool, typer.Option("--allow-sensitive", help="Keep people, and sexual or violent concepts.")
+        bool, typer.Option("--allow-sensitive", help="Keep people, and concepts that may upset someone.")
     ] = False,
     extend: Annotated[Path | None, typer.Option(metavar="DIR", help="Start from this catalogue's photos.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,

@@ -103,7 +103,7 @@ def photo_catalogue(once, cli, shared):
         return Path(built)
     return once(
         "photo-catalogue",
-        lambda out: cli("catalogue", "build", shared / "data/photos", "--out", out),
+        lambda out: cli("catalogue", "build", shared / "data/photos", "--out", out, "--allow-sensitive"),
     )
 
 

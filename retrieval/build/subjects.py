@@ -1,75 +1,42 @@
-"""Which concepts a build takes, since their pictures will appear before a participant. The lists are model-labelled."""
+"""Which concepts a build takes, since their pictures will appear before a participant."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ...base.errors import InputError
 from ..language import wordnet
-from ..language.everyday import spelling
+from ..language.everyday import read_table, spelling
 from ..language.grammar import ENGLISH
 from ..word_list import read_word_list
 from ..words import concept_for_folder
 
-PEOPLE = {
-    "n00007846": "person",
-    "n07942152": "people",
-    "n07950920": "social group",
-    "n02472293": "human",
-    "n05216365": "body",
-    "n05220461": "body part",
-    "n00030358": "activity, such as a sport or a killing",
-    "n09504135": "spiritual being",
-    "n03987079": "portrait",
-}
-SEXUAL = {
-    "n00844254": "sexual activity",
-    "n03835197": "nude painting",
-    "n03835298": "nude statue",
-    "n14456138": "nakedness",
-    "n03012263": "pin-up of a woman",
-    "n02822762": "pin-up of a man",
-    "n06258361": "centrefold",
-    "n03198500": "dildo",
-    "n04533042": "vibrator",
-    "n03096593": "contraceptive",
-    "n04581595": "brothel",
-    "n04508163": "undergarment",
-    "n02837789": "bikini",
-    "n03464053": "G-string",
-    "n03062651": "codpiece",
-}
-VIOLENT = {
-    "n04565375": "weapon",
-    "n04566257": "weaponry",
-    "n03305522": "explosive device",
-    "n03575958": "instrument of punishment",
-    "n03575691": "instrument of execution",
-    "n04458201": "torture chamber",
-    "n02666943": "abattoir",
-    "n03785499": "morgue",
-    "n05217859": "dead body",
-    "n01459791": "fetus",
-    "n05399847": "blood",
-    "n14052046": "ill health, and injury",
-    "n07361576": "violent death",
-}
-# Everyday things that WordNet files under one of the above.
-HARMLESS = {
-    "n02879718": "bow",
-    "n02871963": "boomerang",
-    "n02892767": "bra",
-    "n05564590": "hand",
-    "n05563266": "foot",
-    "n01896031": "feather",
-}
-SENSITIVE = frozenset(PEOPLE | SEXUAL | VIOLENT)
+SPARED, PEOPLE = "spared", "people"
 
 
 def is_sensitive(concept: str) -> bool:
-    """Say whether a concept is a kind of person, or sexual or violent."""
-    ancestors = wordnet.ancestors(_sense_of(concept))
-    return not ancestors.isdisjoint(SENSITIVE) and ancestors.isdisjoint(HARMLESS)
+    """Say whether a wnid or a folder's name falls under a mark in data/sensitive.tsv, which is model-labelled."""
+    if wordnet.synset(sense := _sense_of(concept)):
+        return bool(_groups(sense))
+    # A name such as "sex_toy" goes by its words. Nearly any word can mean a person or an act, so those do not count.
+    words = re.findall(r"[^\W\d]{3,}", spelling(concept))
+    return any(_groups(concept_for_folder(word) or _sense_of(word)) - {PEOPLE} for word in words)
+
+
+@cache
+def _groups(wnid: str) -> frozenset[str]:
+    """The nearest mark on each way up the tree decides: a bow is spared, and the crossbow below it is not."""
+    if group := _marks().get(wnid):
+        return frozenset({group} - {SPARED})
+    synset = wordnet.synset(wnid)
+    return frozenset().union(*map(_groups, synset.parents if synset else []))
+
+
+@cache
+def _marks() -> dict[str, str]:
+    return {row["wnid"]: row["group"] for row in read_table("sensitive.tsv")}
 
 
 @dataclass(frozen=True)

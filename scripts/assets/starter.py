@@ -32,7 +32,7 @@ def main(font: Path = FONT, sheet: Path | None = None) -> None:
             if entry.emoji:
                 (pictures / entry.wnid).mkdir(parents=True)
                 _draw(entry.emoji, noto).save(pictures / entry.wnid / "noto.webp", lossless=True, method=6)
-        report = build(pictures, out, selection=Selection(allow_sensitive=True))  # for the hand, the eye and the like
+        report = build(pictures, out, selection=Selection(allow_sensitive=True))  # for the eye, the ear and the like
         if report.skipped.counts or report.notes:
             raise SystemExit(f"The table and the font disagree: {report}")
         pictures.rename(out / "pictures")

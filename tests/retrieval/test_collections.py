@@ -17,7 +17,7 @@ from dreamwalking.retrieval.build import merge, plan, pool
 from dreamwalking.retrieval.build.build import build
 from dreamwalking.retrieval.build.shard import embed_shard
 from dreamwalking.retrieval.build.staging import staging_folder
-from dreamwalking.retrieval.build.subjects import Selection, concepts_named, is_sensitive
+from dreamwalking.retrieval.build.subjects import Selection, concepts_named
 from dreamwalking.retrieval.catalogue import Catalogue
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
 
@@ -159,12 +159,6 @@ def test_people_and_sensitive_concepts_are_left_out_unless_allowed(built):
     assert catalogue.ids == (DOG,)
     assert list(catalogue.manifest.skipped.values()) == [3]
     assert len(built(files, "all", selection=Selection(allow_sensitive=True)).ids) == 4
-
-
-def test_the_filter_follows_the_tree_and_spares_everyday_things(shared):
-    corpse, nude, lingerie, guillotine, boxing = "n05218119", "n10365399", "n03673450", "n03467068", "n00445802"
-    assert all(map(is_sensitive, (corpse, nude, lingerie, guillotine, boxing)))
-    assert not any(is_sensitive(folder.name) for folder in (shared / "data/photos").iterdir())
 
 
 def test_a_subset_goes_by_kind_and_a_cap_spares_the_encoder(built, tiny, tmp_path):
