@@ -9,11 +9,12 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
+from ..base.pictures import UnusablePictureError
 from ..evaluation.stats.scores import Floats
 from ..retrieval.build.sources import LARGEST_FILE
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.language import wordnet
-from ..retrieval.pictures import UnusablePictureError, decode
+from ..retrieval.pictures import decode
 from ..retrieval.words import concept_for_folder
 
 MOST_PICTURES = 5

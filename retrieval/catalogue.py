@@ -1,5 +1,6 @@
 """An open catalogue: its concepts, its photos, and the search."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
+from ..base.pictures import MOST_BYTES, UnusablePictureError
 from . import store
 from .language import everyday
 from .pictures import decode
@@ -103,8 +105,12 @@ class Catalogue:
         return photo if keys.item(photo) == number else None
 
     def picture(self, photo: int) -> Image.Image:
-        """Return a photo, upright: RGBA where it is a cut-out, else RGB."""
-        return decode(self.content(photo))
+        """Return a photo, upright and of four megapixels at most: RGBA where it is a cut-out, else RGB."""
+        # A photo that a build has taken in stays readable, however large. One from a cluster has passed no such check.
+        try:
+            return decode(self.content(photo), math.inf if photo < self.photo_count else MOST_BYTES)
+        except UnusablePictureError as error:
+            raise InputError(f"The picture {self.key(photo)} cannot be shown: {error}. Block it.") from None
 
     def content(self, photo: int) -> bytes:
         """Return a photo's file, as it was when the catalogue was built."""

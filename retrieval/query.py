@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.pictures import UnusablePictureError
 from ..base.process import JobProcess
 from .build.sources import LARGEST_FILE
 from .catalogue import Catalogue
 from .encoder import embed_pictures
-from .pictures import UnusablePictureError, decode
+from .pictures import decode
 from .words import Vocabulary
 
 

@@ -12,6 +12,7 @@ from ...base.errors import InputError
 from ..built_in.projection import project
 from ..mesh import MAX_FACES, MAX_VERTICES, Mesh
 from ..settings import Axis
+from .textures import with_small_textures
 
 MAX_GIVEN_FACES = 3_000_000
 SPECK = 0.002  # of the largest piece's area
@@ -45,7 +46,7 @@ def _parts(glb: bytes) -> list[trimesh.Trimesh]:
     """Return the file's triangle meshes, each where its node puts it."""
     cure = "Look at the back end's log, and check that it writes binary glTF."
     try:
-        geometry = trimesh.load_scene(io.BytesIO(glb), "glb", process=False).dump()
+        geometry = trimesh.load_scene(io.BytesIO(with_small_textures(glb)), "glb", process=False).dump()
         parts = [part for part in geometry if isinstance(part, trimesh.Trimesh) and len(part.faces)]
         if sum(len(part.faces) for part in parts) > MAX_GIVEN_FACES:
             raise InputError(f"The back end's mesh has over {MAX_GIVEN_FACES:,} faces. Lower its resolution.")

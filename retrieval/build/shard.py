@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ...base.pictures import UnusablePictureError
 from .. import store
 from ..catalogue import Catalogue
 from ..encoder import embed_crops
 from ..encoder_spec import EncoderSpec
-from ..pictures import UnusablePictureError, crop, decode
+from ..pictures import crop, decode
 
 BATCH = 64
 MOST_DECODERS = 16

@@ -14,9 +14,10 @@ import numpy as np
 import typer
 
 from ...base.errors import InputError
+from ...base.pictures import UnusablePictureError
 from ...research.targets.embed import embed_targets
 from ...research.targets.spec import parse_target
-from ...retrieval.pictures import UnusablePictureError, crop, decode
+from ...retrieval.pictures import crop, decode
 
 STEPS = (4, 8, 16, 32, 64)
 

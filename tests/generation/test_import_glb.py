@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 import trimesh
@@ -6,6 +8,7 @@ from PIL import Image
 from dreamwalking.base.errors import InputError
 from dreamwalking.generation.backends import glb as module
 from dreamwalking.generation.backends.glb import import_glb
+from dreamwalking.generation.backends.textures import ALL_PIXELS, with_small_textures
 from dreamwalking.generation.mesh import MAX_FACES
 
 
@@ -82,3 +85,23 @@ def test_a_mesh_past_the_limit_is_refused(ball, monkeypatch):
     monkeypatch.setattr(module, "MAX_GIVEN_FACES", 11)
     with pytest.raises(InputError, match="Lower its resolution"):
         import_glb(glb(trimesh.creation.box()), ball)
+
+
+def textured(texture):
+    visual = trimesh.visual.TextureVisuals([(0, 0), (1, 0), (1, 1)], image=texture)
+    return trimesh.Trimesh([(0, 0, 0), (1, 0, 0), (1, 1, 0)], [(0, 1, 2)], visual=visual)
+
+
+def test_a_texture_that_would_fill_the_memory_is_refused(ball):
+    with pytest.raises(InputError, match=r"texture.*too large"):
+        import_glb(glb(textured(Image.new("1", (7200, 7200)))), ball)
+
+
+def test_a_texture_is_shrunk_by_how_many_nodes_will_copy_it():
+    scene = trimesh.Scene({"part": textured(Image.new("RGB", (1024, 1024), "yellow"))})
+    for node in range(63):
+        scene.graph.update(f"copy {node}", geometry="part")
+    parts = trimesh.load_scene(io.BytesIO(with_small_textures(glb(scene))), "glb").dump()
+    textures = [part.visual.material.baseColorTexture for part in parts]
+    assert sum(each.width * each.height for each in textures) == ALL_PIXELS
+    assert textures[-1].getpixel((9, 9)) == (255, 255, 0)
