@@ -17,6 +17,8 @@ class Epoch:
     start: int
     stop: int
     fault: str | None = None
+    has_gap: bool = False
+    """Whether a few samples were lost on the way: too few for a fault."""
 
 
 def window_samples(onset: int, window_s: tuple[float, float], rate_hz: float) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from .channels.layout import EEG, TRIGGER, kind_of, layout_of
 from .file_settings import ChannelSettings
-from .formats.sidecars import apply_sidecars
+from .formats.sidecars import apply_sidecars, session_timing
 from .formats.signals import Signals
 from .formats.triggers import counts_upwards, trigger_events, without_repeats
 from .recording import Event, Recording
@@ -149,4 +149,6 @@ def _recording(path: Path, signals: Signals, settings: ChannelSettings) -> Recor
         eye_uv=layout.scaled(raw, list(layout.eyes.values())) if layout.eyes else None,
         eye_names=tuple(layout.eyes),
         notes=tuple(signals.notes),
+        small_losses=tuple(signals.small_losses),
+        timing=session_timing(path),
     )

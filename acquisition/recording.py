@@ -26,6 +26,22 @@ class Event:
     sample: int
     fault: str | None = None
     """Set where the marker fell in a gap, so that `sample` is only the closest there is."""
+    duration_s: float = 0.0
+    """0 where the file does not say."""
+    cue_s: float | None = None
+    """When the concept was made known, from this event. Only a session and its export have this and what follows."""
+    block: int | None = None
+    vividness: int | None = None
+
+
+@dataclass(frozen=True)
+class SessionTiming:
+    """How a session was run, as its export remembers. The lags are those that its events already allow for."""
+
+    window_s: tuple[float, float]
+    blackout_s: float
+    display_lag_s: float
+    amplifier_lag_s: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +62,10 @@ class Recording:
     eye_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences that the user should see, such as what a torn file has lost."""
+    small_losses: tuple[int, ...] = ()
+    """The first sample after each gap that is too short to be a break."""
+    timing: SessionTiming | None = None
+    """None for a recording that no session made."""
 
     @property
     def seconds(self) -> float:
@@ -75,4 +95,5 @@ class Recording:
             fault = "The trial reaches outside the recording."
         elif bisect(self.breaks, min(start, sample)) != bisect(self.breaks, max(stop - 1, sample)):
             fault = "The trial spans a break in the recording, or is longer than the epochs that the file stores."
-        return Epoch(self.samples_uv[:, max(start, 0) : max(stop, 0)].copy(), start, stop, fault)
+        has_gap = bisect(self.small_losses, start) != bisect(self.small_losses, stop - 1)
+        return Epoch(self.samples_uv[:, max(start, 0) : max(stop, 0)].copy(), start, stop, fault, has_gap)

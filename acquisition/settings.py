@@ -34,3 +34,8 @@ class ClockSettings(Section):
     """Measured time from a frame's stamp to its light. Headset events are moved later by this much."""
     amplifier_lag_s: float = Field(default=0.0, ge=0, le=1)
     """Measured time from the scalp to a sample's stamp. Events are moved later by this much."""
+
+    def delay_since(self, earlier: "ClockSettings", from_headset: bool) -> float:
+        """Return how many seconds later these lags put an event than the `earlier` ones did."""
+        display_s = (self.display_lag_s - earlier.display_lag_s) * from_headset
+        return self.amplifier_lag_s - earlier.amplifier_lag_s + display_s

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,7 @@ import numpy as np
 
 from .errors import InputError
 from .files import atomic_write
-
-FORMAT = 1
+from .formats import FORMAT, refuse_newer
 
 
 def save(path: Path, kind: str, tree: Any) -> None:
@@ -21,13 +21,13 @@ def save(path: Path, kind: str, tree: Any) -> None:
         np.savez(file, *arrays, header=np.frombuffer(header, np.uint8))
 
 
-def load(path: Path, kind: str) -> dict[str, Any]:
+def load(path: Path, kind: str, upgrade: Callable[[Any], Any] = lambda header: header) -> dict[str, Any]:
     """Return what `save` was given, with dataclasses as dicts and sequences as tuples."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
-            if header["format"] > FORMAT:
-                raise InputError(f"{path} was written by a newer DreamWalking (format {header['format']}). Upgrade.")
+            refuse_newer(header["format"], path)
+            header = upgrade(header)
             if header["kind"] != kind:
                 raise ValueError(f"it holds {header['kind']}")
             return _restore(header["content"], arrays)

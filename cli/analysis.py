@@ -1,4 +1,4 @@
-"""What the commands that analyse recordings share: their options, their material and their output."""
+"""What the commands that analyse recordings share: their options, their trials and their output."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..base.errors import InputError
-from .options import settings_from
 
 if TYPE_CHECKING:
     from ..evaluation.data.loading import EvaluationData
@@ -51,14 +50,11 @@ def empty_data(
 ) -> tuple["EvaluationData", "Catalogue"]:
     """The first session among the sources supplies the settings and the catalogue."""
     from ..evaluation.data.loading import EvaluationData
-    from ..retrieval.catalogue import STARTER, Catalogue
     from ..retrieval.words import Vocabulary
-    from ..session.store.session import Session
+    from ..session.trials import catalogue_for, settings_for
 
-    session = next(filter(None, map(Session.find, sources)), None)
-    settings = settings_from(config, events, session.manifest.settings if session else None)
-    catalogue = session.manifest.catalogue.open(folder) if session else Catalogue.open(folder or STARTER)
-    return EvaluationData(settings, Vocabulary(catalogue, settings.speech.language)), catalogue
+    settings, catalogue = settings_for(sources, config, events), catalogue_for(sources, folder)
+    return EvaluationData(settings, Vocabulary(catalogue, settings.speech.language), config), catalogue
 
 
 def deliver(result: "Answer", page: "Page", report: Path | None, figures: Path | None, as_json: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..base.errors import InputError
-from .options import CatalogueFolder, Config, settings_from
+from .options import CatalogueFolder, Config
 
 MOST_FAILURES_IN_A_ROW = 5
 
@@ -29,6 +29,7 @@ def bake(
     from rich.progress import track
 
     from ..base.files import home
+    from ..configs.load import settings_from
     from ..generation.shapes import Shapes
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..retrieval.words import Vocabulary

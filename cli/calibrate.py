@@ -1,20 +1,13 @@
 """`dreamwalking calibrate`: fit a person."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..base.errors import InputError
-from .options import CatalogueFolder, Config, Events, Json, ParticipantId, Resume, Study, settings_from
-
-if TYPE_CHECKING:
-    from ..configs.settings import Settings
-    from ..retrieval.catalogue import Catalogue
-    from ..session.store.calibration import Calibration
-    from ..session.store.participant import Participant
-    from ..session.store.session import Session
-    from ..session.training.calibrating import Calibrated
+from .options import CatalogueFolder, Config, Events, Json, ParticipantId, Resume, Study
 
 
 def calibrate(
@@ -36,18 +29,18 @@ def calibrate(
     as_json: Json = False,
 ) -> None:
     """Fit a person, in the chair with anchor concepts or from recordings. Earlier calibrations are kept."""
-    from ..retrieval.catalogue import STARTER, Catalogue
+    from ..session.planning import resumed
     from ..session.store.participant import Participant
-    from ..session.store.session import Session
     from ..session.training.calibrating import CalibrationData
-    from .people import open_models, resumed
-    from .printing import print_calibration
+    from ..session.training.models import open_models
+    from ..session.trials import catalogue_for, read_runs, settings_for
+    from .printing import introduce, print_calibration, say
 
     if others and not first:
         raise InputError(f"Put --from before the recordings, as in `--from {others[0]}`.")
     if (first and (resume or anchors)) or (resume and (more or anchors or study)) or (more and anchors):
         raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
-    participant = Participant(pseudonym)
+    participant, paths = Participant(pseudonym), [*(first or ()), *(others or ())]
     with participant.claimed():
         earlier = unfinished = None
         if resume:
@@ -55,56 +48,20 @@ def calibrate(
         elif more:
             models, settings = open_models(participant, catalogue_folder, config, event, study)
             earlier, catalogue = models.calibration, models.catalogue
-        elif session := Session.find(first[0]) if first else None:
-            settings = settings_from(config, event, session.manifest.settings, study)
-            catalogue = session.manifest.catalogue.open(catalogue_folder)
         else:
-            settings, catalogue = settings_from(config, event, study=study), Catalogue.open(catalogue_folder or STARTER)
-        if first:
-            collection = CalibrationData(settings, catalogue)
+            settings, catalogue = settings_for(paths, config, event, study), catalogue_for(paths, catalogue_folder)
+        if anchors:
+            words = tuple(word.strip() for word in anchors.split(",") if word.strip())
+            settings = settings.changed("calibration", anchors=int(anchors) if anchors.isdecimal() else words)
+        if paths:
+            data = CalibrationData(settings, catalogue)
             if earlier:
-                collection.add_calibration(earlier)
-            collection.add_paths([*first, *(others or ())])
-            done = collection.calibrate(participant)
+                data.add_calibration(earlier)
+            data.add_runs(read_runs(paths, settings, config))
+            done = data.calibrate(participant)
         else:
-            settings = _with_anchors(settings, anchors)
-            done = _in_the_chair(participant, catalogue, settings, study, earlier, unfinished, as_json)
+            from ..session.start import Station
+
+            with Station(settings, say, partial(introduce, as_json=as_json)) as station:
+                done = station.calibrate(participant, catalogue, settings, study, earlier, unfinished)
     print_calibration(done, as_json)
-
-
-def _with_anchors(settings: "Settings", anchors: str | None) -> "Settings":
-    if anchors is None:
-        return settings
-    wanted = int(anchors) if anchors.isdecimal() else tuple(word.strip() for word in anchors.split(",") if word.strip())
-    return settings.changed("calibration", anchors=wanted)
-
-
-def _in_the_chair(
-    participant: "Participant",
-    catalogue: "Catalogue",
-    settings: "Settings",
-    study: Path | None,
-    earlier: "Calibration | None",
-    session: "Session | None",
-    as_json: bool,
-) -> "Calibrated":
-    from ..session import planning
-    from ..session.departures import with_departures
-    from ..session.live.calibration_runner import CalibrationRunner
-    from .connections import introduce, open_connections, sit
-
-    if session:
-        plan = session.manifest.plan
-    else:
-        plan = with_departures(planning.calibration_plan(participant, catalogue, settings, earlier), settings, study)
-    catalogue.check_photos()
-    with open_connections(settings) as (connections, server):
-        stream = connections.source.description
-        if before := session or earlier:
-            planning.check_same_nature(before.manifest.simulated, stream)
-        channels = earlier.examples().channels if earlier else ()
-        session = session or planning.new_session(participant, plan, catalogue, settings, stream, channels)
-        runner = CalibrationRunner(session, participant, catalogue, connections)
-        connections.inbox.later(introduce, session, server, as_json)  # once recording has begun
-        sit(runner)
-    return runner.result()

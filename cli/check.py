@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..base.errors import InputError
-from .options import Config, Json, settings_from
+from .options import Config, Json
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -32,6 +32,7 @@ def check(
 
     from ..acquisition.live.connect import open_source
     from ..acquisition.live.monitor import watch
+    from ..configs.load import settings_from
 
     settings = settings_from(config)
     amplifier = settings.amplifier.model_copy(update={"stream": stream or settings.amplifier.stream})

@@ -1,11 +1,16 @@
 """`dreamwalking demo`: the whole loop, with a simulated participant."""
 
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .live import Trials, run_live
-from .options import CatalogueFolder, Config, Json, settings_from
+from .live import Trials
+from .options import CatalogueFolder, Config, Json
+
+if TYPE_CHECKING:
+    from ..server.server import Server
+    from ..session.store.session import Session
 
 PARTICIPANT = "simulated"
 ANCHORS = ("dog", "bird", "fish", "cup", "scissors", "chair", "apple", "aeroplane", "flower", "guitar")
@@ -24,39 +29,35 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Calibrate a simulated participant and run a session. It needs no hardware."""
+    import threading
     import webbrowser
 
-    from ..configs.load import load_settings
-    from ..protocol.state import Option
+    from ..configs.load import load_settings, settings_from
     from ..retrieval.catalogue import STARTER, Catalogue
-    from ..session import planning
     from ..session.store.participant import Participant
     from ..session.training.models import ModelBuilder
     from ..simulator.brain import Brain
-    from .printing import print_calibration, say
-    from .simulation import Simulation
+    from ..simulator.sessions import Simulation
+    from .printing import introduce, print_calibration, print_result, say, sum_up
+
+    def on_start(session: "Session", server: "Server") -> None:
+        introduce(session, server, as_json)
+        if browser and not headless:
+            threading.Thread(target=webbrowser.open, args=(server.link("scene"),), daemon=True).start()
 
     base = load_settings().changed("server", port=0).changed("session", publish_markers=False)
     base = base.changed("speech", enabled=not headless)
     base = base.changed("calibration", blocks=BLOCKS, anchors=base.calibration.anchors if catalogue_folder else ANCHORS)
     settings = settings_from(config, base=base)
     participant, catalogue = Participant(PARTICIPANT), Catalogue.open(catalogue_folder or STARTER)
-    simulation = Simulation(participant, catalogue, settings, Brain(catalogue, signal_uv, seed=seed), seed)
+    simulation = Simulation(participant, catalogue, settings, Brain(catalogue, signal_uv, seed=seed), seed, say)
     with participant.claimed():
         say("Calibrating a simulated participant. Nothing here is real EEG.")
         done = simulation.calibrate()
         print_calibration(done, as_json)
-        anchors = done.model.anchors
-        names = simulation.names(anchors)
-        options = tuple(Option(concept=concept, name=name) for concept, name in names.items())
-        plan = planning.live_plan(participant, catalogue, settings, anchors, anchors, realign=False)
-        plan = plan.model_copy(update={"demo_options": options})
-        with (
-            ModelBuilder(done.calibration, catalogue) as models,
-            simulation.in_the_chair(names, headless) as (connections, server),
-        ):
-            stream = connections.source.description
-            session = planning.new_session(participant, plan, catalogue, settings, stream, model=done.model)
-            if browser and not headless:
-                webbrowser.open(server.link("scene"))
-            run_live(session, models, connections, server, trials or (HEADLESS_TRIALS if headless else None), as_json)
+        options = {
+            "on_result": partial(print_result, as_json=as_json),
+            "trials": trials or HEADLESS_TRIALS * headless or None,
+        }
+        with ModelBuilder(done.calibration, catalogue) as models, simulation.station(headless, on_start) as station:
+            sum_up(station.live(participant, models, settings, "anchors", realign=False, demo=True, **options))

@@ -14,11 +14,12 @@ def export(
     from ..configs.load import load_study
     from ..session.export import TABLE, export_session, export_study
     from ..session.store.session import Session
+    from .printing import say
 
     if name.suffix.lower() != ".toml":
-        print(*export_session(Session.open(name), out), sep="\n")
+        print(*export_session(Session.open(name), out, say), sep="\n")
         return
-    written, left_out = export_study(load_study(name), out)
+    written, left_out = export_study(load_study(name), out, say)
     print(f"{len(written)} participants are in {out}, and their trials in {out / TABLE}.")
     if left_out:
         print(f"Left out, with no consent to sharing on record: {', '.join(left_out)}.")

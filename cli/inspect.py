@@ -2,19 +2,15 @@
 
 import json
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ..base.errors import InputError
-from .options import Config, Events, Json, settings_from
-
-if TYPE_CHECKING:
-    from ..acquisition.recording import Recording
-    from ..configs.settings import Settings
+from .options import Config, Events, Json
 
 SHOWN = 20
 
@@ -26,63 +22,18 @@ def inspect(
     as_json: Json = False,
 ) -> None:
     """Describe a recording: its channels, rate, gaps and markers, and the trials that it would give."""
-    from ..session.recordings import recordings_at
+    from ..session.describe import facts_of, facts_together
+    from ..session.trials import each_run, settings_for
 
-    settings = settings_from(config, event)
-    facts = [_facts(one, settings) for one in recordings_at([recording], settings)]
+    settings = settings_for([recording], config, event)
+    facts = [facts_of(run, settings) for run in each_run([recording], settings, config)]
     if not facts:
         raise InputError(f"{recording} holds no EEG: the session ended before any was recorded.")
     if as_json:
-        print(json.dumps(facts[0] if len(facts) == 1 else _together(recording, facts), indent=2))
+        print(json.dumps(facts[0] if len(facts) == 1 else facts_together(recording, facts), indent=2))
         return
     for one in facts:
         _show(one)
-
-
-def _facts(recording: "Recording", settings: "Settings") -> dict[str, Any]:
-    import numpy as np
-
-    from ..acquisition.channels.layout import MONTAGE_CURE, scalp_xy
-    from ..acquisition.events import cue_of, window_of
-
-    window_s = window_of(settings.events, recording.path) or settings.decoder.window_s
-    trials, unusable = Counter[str](), Counter[str]()
-    for event in recording.events:
-        if cue := cue_of(event.name, settings.events, recording.path):
-            trials[f"{cue.task}/{cue.label}"] += 1
-            epoch = recording.epoch(event.sample, window_s)
-            if epoch.fault or not np.isfinite(epoch.samples_uv).all():
-                unusable[epoch.fault or "The trial holds samples that are not numbers."] += 1
-    notes = list(recording.notes)
-    if not any(map(scalp_xy, recording.channels)):
-        notes.append(f"No channel has the name of a scalp position. {MONTAGE_CURE}")
-    return {
-        "path": str(recording.path),
-        "eeg_channels": list(recording.channels),
-        "sampling_rate": recording.rate_hz,
-        "seconds": recording.seconds,
-        "events": dict(Counter(event.name for event in recording.events).most_common()),
-        "left_out": dict(recording.left_out),
-        "gaps_s": [index / recording.rate_hz for index in recording.breaks],
-        "trials": dict(sorted(trials.items())),
-        "unusable_trials": dict(unusable),
-        "window_s": list(window_s),
-        "simulated": recording.simulated,
-        "notes": notes,
-    }
-
-
-def _together(folder: Path, facts: list[dict[str, Any]]) -> dict[str, Any]:
-    """Sum up a folder: the channels that all its recordings have, their rate if they agree, and the totals."""
-    rates = {one["sampling_rate"] for one in facts}
-    return {
-        "path": str(folder),
-        "eeg_channels": [name for name in facts[0]["eeg_channels"] if all(name in f["eeg_channels"] for f in facts)],
-        "sampling_rate": rates.pop() if len(rates) == 1 else None,
-        "seconds": sum(one["seconds"] for one in facts),
-        **{key: dict(sum((Counter(one[key]) for one in facts), Counter())) for key in ("events", "trials")},
-        "recordings": facts,
-    }
 
 
 def _show(facts: dict[str, Any]) -> None:

@@ -18,10 +18,12 @@ def learn(
     """Adapt a participant's model to the trials in recordings, as if each one's word had been spoken."""
     from ..session.offline.decode import learn_from_recordings
     from ..session.store.participant import Participant
-    from .people import open_models, read_aloud
+    from ..session.training.models import open_models
+    from ..session.trials import read_runs
+    from .printing import noting
 
     participant = Participant(pseudonym)
     models, settings = open_models(participant, catalogue_folder, config, event)
     with participant.claimed(), models:
-        count, reason = learn_from_recordings(read_aloud(recordings, settings), models, settings)
+        count, reason = learn_from_recordings(noting(read_runs(recordings, settings, config)), models, settings)
     print(f"{count} trials joined the replay buffer. {reason}")

@@ -1,12 +1,9 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from ..configs.settings import Settings
 
 Config = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="TOML settings to lay over the defaults.")
@@ -37,14 +34,3 @@ Study = Annotated[
     Path | None, typer.Option("--study", metavar="FILE", help="Follow this study file. --config is laid over it.")
 ]
 ParticipantId = Annotated[str, typer.Option("--participant", metavar="ID", help="The person's pseudonym.")]
-
-
-def settings_from(
-    config: Path | None, events: list[str] | None = None, base: "Settings | None" = None, study: Path | None = None
-) -> "Settings":
-    """Return the settings that `--study`, `--config` and `--event` ask for."""
-    from ..configs.load import load_settings, load_study
-
-    base = load_study(study, base) if study else base
-    settings = load_settings(config, base)
-    return settings.model_copy(update={"events": settings.events.with_options(events)}) if events else settings

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..base.errors import InputError
-from .options import Config, settings_from
+from .options import Config
 
 LINGER_S = 3.0
 
@@ -25,11 +25,10 @@ def play(
     from rich.progress import Progress
 
     from ..acquisition.live.player import Player
-    from ..session.recordings import recordings_at
+    from ..session.trials import each_run, settings_for
 
-    settings = settings_from(config)
-    as_sent = settings.channels.model_copy(update={"reference": ()})  # the consumer applies the reference
-    found = recordings_at([recording], settings.model_copy(update={"channels": as_sent}))
+    as_sent = settings_for([recording], config).changed("channels", reference=())  # the consumer applies it
+    found = (run.recording for run in each_run([recording], as_sent))
     if (played := next(found, None)) is None:
         raise InputError(f"{recording} holds no EEG: the session ended before any was recorded.")
     if next(found, None):

@@ -2,17 +2,55 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from ..retrieval.words import name_of
 from ..session.results import Result, accuracy
-from ..session.training.calibrating import Calibrated, summary
+from ..session.runs import Run
+from ..session.store.session import Session
+from ..session.training.advice import summary
+from ..session.training.calibrating import Calibrated
+
+if TYPE_CHECKING:
+    from ..server.server import Server
+    from ..session.live.live_runner import LiveRunner
 
 
 def say(text: str) -> None:
     """Talk to the operator on standard error, which leaves standard output to results."""
     print(text, file=sys.stderr, flush=True)
+
+
+def noting(runs: Iterable[Run]) -> Iterator[Run]:
+    """Pass runs on, and tell the user what any of them has lost."""
+    for run in runs:
+        for note in run.notes:
+            say(f"{run.path}: {note}")
+        yield run
+
+
+def introduce(session: Session, server: "Server", as_json: bool) -> None:
+    links = {role: server.link(role) for role in ("scene", "operator", "audience")}
+    for departure in session.manifest.plan.departures:
+        say(f"This session departs from the study, and is flagged: {departure}")
+    if as_json:
+        facts = {"session": session.id, "folder": str(session.folder), "socket": server.socket_url, "links": links}
+        print(json.dumps(facts), flush=True)
+        return
+    say(f"Session {session.id}{' (simulated EEG)' * session.manifest.simulated}, in {session.folder}")
+    say(f"  Scene     {links['scene']}\n  Console   {links['operator']}\n  Audience  {links['audience']}")
+    say(f"  Headset   open {server.origin} and enter {server.pairing_code()}\nCtrl-C ends the session.")
+
+
+def sum_up(runner: "LiveRunner") -> None:
+    session = runner.session
+    if runner.engine.blind:
+        say("Results are withheld, since trials remain. Go on with --resume.")
+        return
+    say_accuracy([Result.logged(session.id, trial, session.manifest.simulated) for trial in runner.ledger.trials])
+    say(f"Check the session with `dreamwalking replay {session.id} --verify`.")
 
 
 def print_result(result: Result, as_json: bool) -> None:
@@ -25,6 +63,7 @@ def print_result(result: Result, as_json: bool) -> None:
         marks = [
             *result.flags,
             *["not a first attempt"] * (not result.first_attempt),
+            *["corrected"] * result.corrected,
             *["sham"] * result.sham,
             *["simulated"] * result.simulated,
         ]
@@ -49,10 +88,12 @@ def say_accuracy(results: Sequence[Result]) -> None:
         say("The model was fitted to some of these trials. They prove nothing, and are left out of the score.")
         scored = [result for result in scored if result.held_out]
     answers = [(result.ranking[0], result.truth or "") for result in scored]
-    if scored and (score := accuracy(answers, scored[0].chance or 0)):
+    chance = sum(result.chance or 0 for result in scored) / max(len(scored), 1)
+    if score := accuracy(answers, chance):
+        habit = f" The same guesses in another order would score {score.chance:.0%}." * (score.chance > chance + 0.005)
         say(
             f"First attempts: {score.hits} of {score.trials} right (95% interval {score.low:.0%} to {score.high:.0%}; "
-            f"chance {score.chance:.1%}){', on simulated EEG' * scored[0].simulated}."
+            f"chance {chance:.1%}){', on simulated EEG' * scored[0].simulated}.{habit}"
         )
 
 

@@ -8,8 +8,6 @@ import typer
 from ..base.errors import InputError
 from .options import CatalogueFolder, Json
 
-SIGNALS_UV = (2.5, 3.0, 2.0, 3.5)
-
 
 def rehearse(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the sessions, the report and the export.")],
@@ -28,10 +26,8 @@ def rehearse(
     from ..configs.load import DEFAULTS, load_study
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..session.export import export_study
-    from ..session.store.participant import Participant, Profile
-    from ..simulator.brain import Brain
+    from ..simulator.sessions import rehearse_study
     from .printing import say
-    from .simulation import Simulation
     from .study import report_study
 
     study = study or DEFAULTS.parent / "examples" / "study.toml"
@@ -41,19 +37,7 @@ def rehearse(
     out.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(study, out / "study.toml")
     os.environ["DREAMWALKING_HOME"] = str(out.resolve() / "home")  # simulated people never join the lab's own
-    settings = planned.changed("server", port=0, host="127.0.0.1").changed("speech", enabled=False)
-    settings = settings.changed("session", publish_markers=False)
-    for number in range(1, people + 1):
-        obliging = number == people
-        signal_uv = 0.0 if obliging else SIGNALS_UV[(number - 1) % len(SIGNALS_UV)]
-        participant = Participant(f"simulated{number:02}")
-        say(
-            f"{participant.id}: {'no signal, and agrees with every cloud' if obliging else f'{signal_uv} uV of signal'}"
-        )
-        brain = Brain(catalogue, signal_uv, rate_hz=128, seed=number)
-        with participant.claimed():
-            participant.keep_profile(Profile(consents=("recording",) if obliging else ("recording", "sharing")))
-            Simulation(participant, catalogue, settings, brain, number, obliging).take_part()
+    rehearse_study(planned, catalogue, people, say)
     report_study(planned, out / "report.html", as_json)
-    export_study(planned, out / "bids")
+    export_study(planned, out / "bids", say)
     say(f"The export is in {out / 'bids'}.")

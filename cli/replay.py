@@ -1,12 +1,13 @@
 """`dreamwalking replay`: run a session again, or decode recordings."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..base.errors import InputError
-from .options import CatalogueFolder, Choice, Config, Events, Json, settings_from
+from .options import CatalogueFolder, Choice, Config, Events, Json
 
 if TYPE_CHECKING:
     from ..session.store.session import Session
@@ -37,15 +38,17 @@ def replay(
     from ..session.offline.decode import decode_recordings
     from ..session.store.participant import Participant
     from ..session.store.session import Session
-    from .people import open_models, read_aloud
-    from .printing import print_results
+    from ..session.training.models import open_models
+    from ..session.trials import read_runs
+    from .printing import noting, print_results
 
     if pseudonym:
         if verify or refit or show:
             raise InputError("--verify, --refit and --show are for a session. Give it without --participant.")
         models, settings = open_models(Participant(pseudonym), catalogue_folder, config, event)
         with models:
-            print_results(decode_recordings(read_aloud(sources, settings), models, settings, choice or "all"), as_json)
+            runs = noting(read_runs(sources, settings, config))
+            print_results(decode_recordings(runs, models, settings, choice or "all"), as_json)
     elif len(sources) > 1 or sources[0].is_file():
         raise InputError("To decode recordings, say whose model to use with --participant ID.")
     elif show:
@@ -66,6 +69,7 @@ def _again(
 ) -> None:
     from contextlib import nullcontext
 
+    from ..configs.load import settings_from
     from ..retrieval.words import Vocabulary
     from ..session.candidates import candidates_of
     from ..session.offline import replay as replaying
@@ -94,15 +98,11 @@ def _again(
 
 
 def _show(session: "Session", catalogue_folder: Path | None, config: Path | None, speed: float, as_json: bool) -> None:
-    from ..server.server import Server
-    from ..session.live.diagnostics import Diagnostics
-    from ..session.live.inbox import Inbox
-    from ..session.offline.showing import show_session
-    from .connections import introduce
-    from .printing import say
+    from ..configs.load import settings_from
+    from ..session.start import Station
+    from .printing import introduce, say
 
-    catalogue, inbox = session.manifest.catalogue.open(catalogue_folder), Inbox()
-    with Server(settings_from(config).server, inbox.put) as server:
-        introduce(session, server, as_json)
+    catalogue = session.manifest.catalogue.open(catalogue_folder)
+    with Station(settings_from(config), say, partial(introduce, as_json=as_json)) as station:
         say("It plays once the scene is open.")
-        show_session(session, catalogue, server, inbox, Diagnostics(say), speed)
+        station.show(session, catalogue, speed)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .options import Config, Json, settings_from
+from .options import Config, Json
 
 if TYPE_CHECKING:
     from pylsl import StreamInfo
@@ -20,6 +20,8 @@ def streams(
 ) -> None:
     """List the LSL streams that this machine can see, and the EEG channels of each."""
     import pylsl
+
+    from ..configs.load import settings_from
 
     settings = settings_from(config)
     infos = sorted(pylsl.resolve_streams(seconds), key=lambda info: (info.name(), info.hostname(), info.source_id()))

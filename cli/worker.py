@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Config, Json, settings_from
+from .options import Config, Json
 
 
 def worker(
@@ -24,6 +24,7 @@ def worker(
     import socket
 
     from ..base.process import JobProcess
+    from ..configs.load import settings_from
     from ..remote import service as remote
     from ..remote.messages import default_token_file
     from ..retrieval.catalogue import STARTER, Catalogue

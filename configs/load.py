@@ -33,6 +33,14 @@ def load_study(path: Path, base: Settings | None = None) -> Settings:
     return settings
 
 
+def settings_from(
+    config: Path | None, events: list[str] | None = None, base: Settings | None = None, study: Path | None = None
+) -> Settings:
+    """Return `base` with a study file, a settings file and MARKER=CONCEPT pairs laid over it, in that order."""
+    settings = load_settings(config, load_study(study, base) if study else base)
+    return settings.model_copy(update={"events": settings.events.with_options(events)}) if events else settings
+
+
 def _read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))

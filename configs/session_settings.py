@@ -1,4 +1,4 @@
-"""How a sitting is run."""
+"""How a session is run."""
 
 from typing import Annotated, Literal, Self
 

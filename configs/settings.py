@@ -1,7 +1,10 @@
 """Every setting, as one typed tree."""
 
+from pydantic import ValidationError
+
 from ..acquisition.file_settings import ChannelSettings, EventSettings
 from ..acquisition.settings import AmplifierSettings, ClockSettings
+from ..base.errors import InputError
 from ..base.section import Section
 from ..decoder.settings import AdaptationSettings, DecoderSettings
 from ..generation.settings import MeshSettings
@@ -29,5 +32,10 @@ class Settings(Section):
     remote: RemoteSettings = RemoteSettings()
 
     def changed(self, section: str, **values: object) -> "Settings":
-        """Return a copy with these values in one section."""
-        return self.model_copy(update={section: getattr(self, section).model_copy(update=values)})
+        """Return a copy with these values in one section, checked as a settings file's would be."""
+        before = getattr(self, section)
+        try:
+            return self.model_copy(update={section: type(before).model_validate(dict(before) | values)})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"`{'.'.join([section, *map(str, fault['loc'][:1])])}`: {fault['msg']}.") from None

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import name_of
-from ..session.tapes import recorded_parts
+from ..session.recorded import recorded_parts
 from . import verdict as verdicts
 from .data.design import FOLDS, Design, design_of, has_enough_trials
 from .data.features import SourceFilters, features_by_fold, for_ridge, sources_by_fold

@@ -131,9 +131,10 @@ def effect_of(differences: Sequence[float]) -> Effect | None:
 def _person(member: Member, study: Settings) -> PersonResult:
     """Everyone is analysed with the study's settings, whatever their sessions ran with."""
     catalogue = member.sessions[0].manifest.catalogue.open()
-    data = EvaluationData(study, Vocabulary(catalogue))
-    for session in member.sessions:
-        data.add_session(session)
+    start_s, stop_s = study.decoder.window_s
+    stop_s = min(stop_s, *(session.manifest.settings.session.blackout_s for session in member.sessions))
+    data = EvaluationData(study.changed("decoder", window_s=(start_s, stop_s)), Vocabulary(catalogue))
+    data.add_paths([session.folder for session in member.sessions])
 
     def accepted(sham: bool) -> Accepted | None:
         words = [trial.word for trial in data.logged if trial.word and trial.sham == sham and trial.first_attempt]

@@ -30,6 +30,10 @@ class Hub:
         for peer in self.peers:
             peer.offer(parcel)
 
+    def forget(self) -> None:
+        """A session is over, and no client that comes later is sent what it showed, but for its last state."""
+        self._latest = {place: parcel for place, parcel in self._latest.items() if parcel.type == "state"}
+
     async def serve(self, socket: WebSocket) -> None:
         """Look after one socket until it closes. Its Origin is not checked: the token alone admits it."""
         with suppress(WebSocketDisconnect, TimeoutError):

@@ -1,4 +1,4 @@
-"""The server in front of a session, on a thread of its own."""
+"""The server in front of the sessions, on a thread of its own."""
 
 import asyncio
 import errno
@@ -86,6 +86,9 @@ class Server:
         parcel = Parcel.of(message)
         with suppress(RuntimeError):  # the server has stopped
             self._loop.call_soon_threadsafe(self._hub.publish, parcel)
+
+    def forget(self) -> None:
+        self._loop.call_soon_threadsafe(self._hub.forget)
 
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(clock for peer in self._hub.peers if (clock := peer.clock()))

@@ -1,1 +1,1 @@
-"""One sitting: its state machine, its files and the loop that runs it."""
+"""A session: its state machine, its files and the loop that runs it."""

@@ -50,7 +50,9 @@ class Screen:
         used = [row for row in self._present if self.channels[row] not in excluded]
         result = screen_epoch(samples[used], self.rate_hz, [self.channels[row] for row in used])
         dead = (*result.dead, *sorted(self.absent.difference(excluded)))
-        return Screened(samples, epoch.start, epoch.stop, result.rejected, dead, result.flags)
+        return Screened(
+            samples, epoch.start, epoch.stop, result.rejected, dead, (*result.flags, *["gap"] * epoch.has_gap)
+        )
 
 
 def covariances_of(

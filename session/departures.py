@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..configs.load import load_study
 from ..configs.settings import Settings
-from ..protocol.client import Control
+from .engine.events import Controlled
 from .engine.plan import Plan
 from .store.calibration import Calibration
 from .store.session import Session
@@ -34,7 +34,7 @@ def with_departures(plan: Plan, settings: Settings, study: Path | None, calibrat
 def departures_of(session: Session, study: Settings) -> tuple[str, ...]:
     """Compare a recorded session with the study file as it is now, so that a later edit of the file shows too."""
     manifest, trials, found = session.manifest, session.ledger().trials, []
-    if skips := session.events().count(Control(action="skip")):
+    if skips := session.events().count(Controlled(action="skip")):
         found.append(f"The operator skipped {skips} steps.")
     done = sum(trial.accepted and trial.began.block is not None for trial in trials)
     if done < manifest.plan.trials:

@@ -1,7 +1,7 @@
 """Sessions as a BIDS data set, with a table of their trials."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..acquisition.formats.bids import write_bids
@@ -12,7 +12,7 @@ from ..configs.settings import Settings
 from ..retrieval.words import name_of
 from .departures import departures_of
 from .offline.replay import replay
-from .recordings import session_recordings
+from .recorded import session_runs
 from .store.participant import Participant
 from .store.session import Session
 from .store.studies import members_of
@@ -20,18 +20,21 @@ from .store.studies import members_of
 TABLE = Path("derivatives", "dreamwalking", "trials.tsv")
 
 
-def export_session(session: Session, root: Path) -> list[Path]:
+def export_session(session: Session, root: Path, say: Callable[[str], None]) -> list[Path]:
     """Refused for someone whose consent is on record and does not cover sharing."""
     participant = Participant(session.manifest.participant)
     if not participant.profile().allows("sharing"):
         raise InputError(
             f"{participant.id} did not consent to sharing. If that has changed, enter it with `participants set`."
         )
-    mains_hz = session.manifest.settings.amplifier.mains_hz
-    return write_bids(list(session_recordings(session)), root, _subject(participant.id), _number(session), mains_hz)
+    recordings = [run.recording for run in session_runs(session)]
+    for note in (note for recording in recordings for note in recording.notes):
+        say(f"{session.id}: {note}")
+    mains_hz, bad = session.manifest.settings.amplifier.mains_hz, session.ledger().excluded
+    return write_bids(recordings, root, _subject(participant.id), _number(session), mains_hz, bad=bad)
 
 
-def export_study(study: Settings, root: Path) -> tuple[list[str], list[str]]:
+def export_study(study: Settings, root: Path, say: Callable[[str], None]) -> tuple[list[str], list[str]]:
     """Write everyone who consented to sharing. Return who was written, and who was left out."""
     if root.exists() and (root.is_file() or any(root.iterdir())):
         raise InputError(f"{root} is not an empty folder, and is never overwritten. Choose another.")
@@ -46,7 +49,7 @@ def export_study(study: Settings, root: Path) -> tuple[list[str], list[str]]:
     for member in willing:
         for session in member.sessions:
             if session.ledger().trials:
-                export_session(session, root)
+                export_session(session, root, say)
                 rows += _rows(session, member.participant, study)
     _write_table(root / TABLE, rows)
     return names, [member.participant.id for member in members if member not in willing]

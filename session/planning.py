@@ -2,29 +2,31 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Literal
 
 from ..acquisition.description import StreamDescription
 from ..base.errors import InputError
+from ..configs.load import load_settings
 from ..configs.settings import Settings
 from ..decoder.anchors import choose_anchors
 from ..decoder.model import Model
-from ..protocol.state import Candidates
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import Vocabulary
 from .decide import Screen
 from .engine.events import Fitted
-from .engine.plan import Anchor, Plan, calibration_agenda, realignment_agenda, study_agenda
+from .engine.plan import Anchor, Choice, Plan, calibration_agenda, realignment_agenda, study_agenda
 from .live.guess_builder import GuessBuilder
+from .recorded import layout_for
 from .store.calibration import Calibration
 from .store.days import is_today
 from .store.documents import CatalogueReference
 from .store.participant import Participant
 from .store.session import Session, SessionManifest
-from .tapes import layout_for
 from .training.fitting import space_of
 
 PREVIEW_PICTURES = 3
+CONNECTIONS = ("amplifier", "server")
 
 
 def _anchors(catalogue: Catalogue, settings: Settings) -> tuple[str, ...]:
@@ -62,6 +64,7 @@ def live_plan(
     candidates: Sequence[str],
     anchors: Sequence[str],
     realign: bool,
+    demo: bool = False,
 ) -> Plan:
     """In a study the cued targets are the candidates or, if that is the whole catalogue, the anchors."""
     _check_window(settings)
@@ -71,8 +74,9 @@ def live_plan(
         targets = [_anchor(catalogue, settings, concept) for concept in narrowed or anchors]
         agenda += study_agenda(targets, settings, _seed(participant, settings))
     names = tuple(catalogue.name(concept, settings.speech.language) for concept in narrowed)
-    choice = Candidates(count=len(candidates), chance=1 / len(candidates), names=names)
-    return Plan(mode="live", agenda=agenda, candidates=tuple(candidates), choice=choice)
+    choice = Choice(count=len(candidates), chance=1 / len(candidates), names=names)
+    options = tuple(_anchor(catalogue, settings, concept) for concept in anchors) if demo else ()
+    return Plan(mode="live", agenda=agenda, candidates=tuple(candidates), choice=choice, demo_options=options)
 
 
 def _anchor(catalogue: Catalogue, settings: Settings, concept: str, pictures: tuple[str, ...] = ()) -> Anchor:
@@ -121,7 +125,7 @@ def check_same_nature(simulated_before: bool, stream: StreamDescription) -> None
         )
 
 
-def session_to_resume(participant: Participant, mode: Literal["calibration", "live"]) -> Session:
+def _session_to_resume(participant: Participant, mode: Literal["calibration", "live"]) -> Session:
     """Return the participant's latest session, if it can go on."""
     folders = participant.session_folders()
     session = Session(folders[-1]) if folders else None
@@ -138,6 +142,20 @@ def session_to_resume(participant: Participant, mode: Literal["calibration", "li
             + keep * (mode == "calibration")
         )
     return session
+
+
+def resumed(
+    participant: Participant, mode: Literal["calibration", "live"], folder: Path | None, config: Path | None
+) -> tuple[Session, Settings, Catalogue]:
+    """A session goes on as it began. Only the way to the amplifier and the server's address may change."""
+    session = _session_to_resume(participant, mode)
+    catalogue, before = session.manifest.catalogue.open(folder), session.manifest.settings
+    if catalogue.identity != session.manifest.catalogue.identity:
+        raise InputError(f"{catalogue.path} is not the catalogue that {session.id} began with. Start a new session.")
+    settings = load_settings(config, before)
+    if changed := [name for name, value in settings if value != getattr(before, name) and name not in CONNECTIONS]:
+        raise InputError(f"{config} changes [{changed[0]}] from what {session.id} began with. Start a new session.")
+    return session, settings, catalogue
 
 
 def _check_window(settings: Settings) -> None:

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ..base.intervals import binomial_interval
 from ..protocol.status import Accuracy
 from .decide import Screened
 from .engine.events import Decision
 from .engine.ledger import Trial
 from .engine.record import Record
+
+FEWEST_FOR_HABIT = 10
 
 
 class Result(Record):
@@ -31,6 +34,8 @@ class Result(Record):
     """False if the model was fitted to this very recording. Leave those out of accuracy too."""
     sham: bool = False
     """True if another trial's cloud was shown. The ranking is this trial's own."""
+    corrected: bool = False
+    """True if it replaces an earlier line for the same trial, whose word was changed or taken back."""
     simulated: bool
 
     @classmethod
@@ -62,16 +67,16 @@ class Result(Record):
 
 
 def accuracy(answers: Sequence[tuple[str, str]], chance: float) -> Accuracy | None:
-    """Score (guess, truth) pairs, with Wilson's interval.
+    """Score (guess, truth) pairs.
 
-    Chance is raised to how often a guess fits another trial's truth. Otherwise a person who keeps to a few objects,
-    and a model that has learnt which, would beat it with no EEG at all.
+    A person who keeps to a few objects, and a model that has learnt which, would beat chance with no EEG at all. So
+    chance is raised to how often a guess fits another trial's truth, once there are enough trials to show a habit.
     """
     if not answers:
         return None
-    right, trials, z = sum(guess == truth for guess, truth in answers), len(answers), 1.959964
+    right, trials = sum(guess == truth for guess, truth in answers), len(answers)
     truths = Counter(truth for _, truth in answers)
-    chance = max(chance, (sum(truths[guess] for guess, _ in answers) - right) / max(trials * (trials - 1), 1))
-    centre = (right + z**2 / 2) / (trials + z**2)
-    reach = z * (right * (trials - right) / trials + z**2 / 4) ** 0.5 / (trials + z**2)
-    return Accuracy(hits=right, trials=trials, chance=chance, low=max(centre - reach, 0), high=min(centre + reach, 1))
+    by_habit = (sum(truths[guess] for guess, _ in answers) - right) / max(trials * (trials - 1), 1)
+    chance = max(chance, by_habit) if trials >= FEWEST_FOR_HABIT else chance
+    low, high = binomial_interval(right, trials)
+    return Accuracy(hits=right, trials=trials, chance=chance, low=low, high=high)

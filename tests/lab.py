@@ -46,7 +46,7 @@ class FaultyBrain(Brain):
 
 
 def calibrate(pseudonym="P01", signal_uv=8.0, noise_seed=0, blocks=8):
-    """Store a calibration of the simulated person, without a sitting."""
+    """Store a calibration of the simulated person, without a session."""
     brain = FaultyBrain(signal_uv, noise_seed)
     collection = CalibrationData(Settings(), CATALOGUE, brain.channels, simulated=True)
     for block in range(blocks):

@@ -3,7 +3,8 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,18 @@ import mne_bids
 import numpy as np
 
 from ...base.errors import InputError
-from ..recording import Recording
-from .sidecars import BOUNDARY
+from ..recording import Event, Recording
+from .sidecars import BOUNDARY, TIMING_KEY, TRIAL_COLUMNS
 
 
 def write_bids(
-    recordings: Sequence[Recording], root: Path, subject: str, session: str, line_hz: float, task: str = "imagery"
+    recordings: Sequence[Recording],
+    root: Path,
+    subject: str,
+    session: str,
+    line_hz: float,
+    task: str = "imagery",
+    bad: Collection[str] = (),
 ) -> list[Path]:
     """Add one session to the data set at `root`, a run for each recording, and return the runs' .vhdr files.
 
@@ -41,14 +48,14 @@ def write_bids(
             paths = []
             for run, recording in enumerate(recordings, start=1):
                 where = mne_bids.BIDSPath(subject, session, task, run=f"{run:02}", root=draft, datatype="eeg")
-                paths.append(root / _write_run(recording, where, line_hz).relative_to(draft))
+                paths.append(root / _write_run(recording, where, line_hz, bad).relative_to(draft))
             _publish(draft, root, folder)
     except OSError as error:
         raise InputError(f"Cannot write to {root}: {error.strerror or error}. Choose another folder.") from None
     return paths
 
 
-def _write_run(recording: Recording, where: Any, line_hz: float) -> Path:
+def _write_run(recording: Recording, where: Any, line_hz: float, bad: Collection[str]) -> Path:
     eyes = recording.eye_uv if recording.eye_uv is not None else recording.samples_uv[:0]
     eye_names = recording.eye_names or tuple(f"EOG{number + 1}" for number in range(len(eyes)))
     kinds: Any = ["eeg"] * len(recording.channels) + ["eog"] * len(eyes)
@@ -57,17 +64,19 @@ def _write_run(recording: Recording, where: Any, line_hz: float) -> Path:
     volts = np.concatenate([recording.samples_uv, eyes], dtype=np.float64)
     volts *= 1e-6
     raw = mne.io.RawArray(volts, info)
+    raw.info["bads"] = [name for name in recording.channels if name in bad]
+    events = [event for event in recording.events if not event.fault and 0 <= event.sample < raw.n_times]
+    events += [Event(BOUNDARY, index / recording.rate_hz, index) for index in recording.breaks]
     # A tab, a line end or an opening quotation mark would break the table's row.
-    marks = [(event.sample, re.sub(r'[\t\r\n]|^"', " ", event.name)) for event in recording.events if not event.fault]
-    marks = [mark for mark in marks if 0 <= mark[0] < raw.n_times] + [(index, BOUNDARY) for index in recording.breaks]
-    raw.set_annotations(mne.Annotations([at / recording.rate_hz for at, _ in marks], 0.0, [name for _, name in marks]))
-    codes = {name: code for code, name in enumerate(sorted({name for _, name in marks}), start=1)}
+    names = [re.sub(r'[\t\r\n]|^"', " ", event.name) for event in events]
+    extras = [{key: value for key in TRIAL_COLUMNS if (value := getattr(e, key)) is not None} for e in events]
+    onsets_s = [event.sample / recording.rate_hz for event in events]
+    raw.set_annotations(mne.Annotations(onsets_s, [event.duration_s for event in events], names, extras=extras))
+    codes = {name: code for code, name in enumerate(sorted(set(names)), start=1)}
     written: Any = mne_bids.write_raw_bids(raw, where, event_id=codes or None, format="BrainVision", allow_preload=True)
-    sidecar = written.copy().update(extension=".json")
-    mne_bids.update_sidecar_json(
-        sidecar,
-        {"Simulated": recording.simulated, "RecordingType": "discontinuous" if recording.breaks else "continuous"},
-    )
+    facts = {"Simulated": recording.simulated, "RecordingType": "discontinuous" if recording.breaks else "continuous"}
+    timing = {TIMING_KEY: asdict(recording.timing)} if recording.timing else {}
+    mne_bids.update_sidecar_json(written.copy().update(extension=".json"), facts | timing)
     return written.fpath
 
 

@@ -93,7 +93,8 @@ def _from_raw(raw: Any) -> Signals:
         warnings.warn("The header does not match the file size.", stacklevel=1)
     signals = _signals(raw.info, samples[:, :done])
     for marker in raw.annotations:
-        event = event_at(str(marker["description"]), marker["onset"] - raw.first_time, signals.rate_hz)
+        onset_s = marker["onset"] - raw.first_time
+        event = event_at(str(marker["description"]), onset_s, signals.rate_hz, marker["duration"])
         if not _BREAK.fullmatch(event.name):
             signals.events.append(event)
         elif event.name == "BAD_ACQ_SKIP":  # MNE fills a pause with zeros

@@ -4,14 +4,21 @@ import csv
 import json
 import math
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
 
 from ...base.errors import InputError
 from ..channels.electrodes import normalise
-from ..recording import MARKED_BAD, Event
+from ..recording import MARKED_BAD, Event, SessionTiming
 from .signals import Signals, event_at
 
 BOUNDARY = "EDGE boundary"
+TIMING_KEY = "DreamWalkingTiming"
+TRIAL_COLUMNS = {"cue_s": float, "block": int, "vividness": int}
+"""The fields of an `Event` that an export's events.tsv adds."""
 Row = dict[str, str]
 
 
@@ -20,12 +27,25 @@ def apply_sidecars(path: Path, signals: Signals) -> None:
     if table := _sidecar(path, "channels.tsv"):
         _apply_channels(table, signals)
     if table := _sidecar(path, "events.tsv"):
-        _apply_events(table, signals)
-    if description := _sidecar(path, "eeg.json"):
-        try:
-            signals.simulated |= json.loads(description.read_text(encoding="utf-8-sig")).get("Simulated") is True
-        except (ValueError, AttributeError):
-            raise InputError(f"{description.name} is not a JSON object in UTF-8. Mend or remove it.") from None
+        _apply_events(table, signals, TRIAL_COLUMNS if TIMING_KEY in _description(path) else {})
+    signals.simulated |= _description(path).get("Simulated") is True
+
+
+def session_timing(path: Path) -> SessionTiming | None:
+    """Return how the session was run, if this recording is an export of one."""
+    try:
+        return TypeAdapter(SessionTiming | None).validate_python(_description(path).get(TIMING_KEY))
+    except ValidationError:
+        raise InputError(f"`{TIMING_KEY}` in the sidecar of {path.name} is damaged. Export it again.") from None
+
+
+def _description(path: Path) -> dict[str, object]:
+    if (sidecar := _sidecar(path, "eeg.json")) is None:
+        return {}
+    try:
+        return {**json.loads(sidecar.read_text(encoding="utf-8-sig"))}
+    except (ValueError, TypeError):
+        raise InputError(f"{sidecar.name} is not a JSON object in UTF-8. Mend or remove it.") from None
 
 
 def _sidecar(path: Path, suffix: str) -> Path | None:
@@ -78,7 +98,7 @@ def _apply_channels(table: Path, signals: Signals) -> None:
             signals.unusable[column] = f"{MARKED_BAD} in channels.tsv"
 
 
-def _apply_events(table: Path, signals: Signals) -> None:
+def _apply_events(table: Path, signals: Signals, trial_columns: dict[str, type]) -> None:
     rows = _rows(table, {"onset", "sample", "latency"})
     values = defaultdict(set)
     for row in rows.values():
@@ -96,8 +116,16 @@ def _apply_events(table: Path, signals: Signals) -> None:
             name = value
         elif kind and value and len(values[kind]) > 1 and "/" not in kind:
             name = f"{kind}/{value}"  # as MNE-BIDS names them
-        position = _number(row[column], f"Line {number} of {table.name} has {row[column]!r} as its {column}.")
-        events.append(event_at(name, position if column == "onset" else position / signals.rate_hz, signals.rate_hz))
+        numbers = {
+            key: _number(row[key], f"Line {number} of {table.name} has {row[key]!r} as its {key}.")
+            for key in (column, *trial_columns)
+            if key in row
+        }
+        position = numbers.pop(column)
+        event = event_at(name, position if column == "onset" else position / signals.rate_hz, signals.rate_hz)
+        with suppress(KeyError, ValueError):  # in a table of latencies, durations are not seconds
+            event = event if column == "latency" else replace(event, duration_s=max(0.0, float(row["duration"])))
+        events.append(replace(event, **{key: trial_columns[key](value) for key, value in numbers.items()}))
     joins: list[Event] = [event for event in events if event.name in (BOUNDARY, "BAD boundary", "boundary")]
     if not signals.breaks:
         signals.breaks = [event.sample for event in joins]

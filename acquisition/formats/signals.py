@@ -17,6 +17,7 @@ class Signals:
     rate_hz: float
     events: list[Event] = field(default_factory=list)
     breaks: list[int] = field(default_factory=list)
+    small_losses: list[int] = field(default_factory=list)
     unusable: dict[int, str] = field(default_factory=dict)
     """Columns that the file itself rules out, and why."""
     unread: dict[str, str] = field(default_factory=dict)
@@ -27,5 +28,5 @@ class Signals:
     """True where trigger channels would only repeat `events`."""
 
 
-def event_at(name: str, onset_s: float, rate_hz: float) -> Event:
-    return Event(name, float(onset_s), round(onset_s * rate_hz))
+def event_at(name: str, onset_s: float, rate_hz: float, duration_s: float = 0.0) -> Event:
+    return Event(name, float(onset_s), round(onset_s * rate_hz), duration_s=float(duration_s))

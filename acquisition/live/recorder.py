@@ -45,7 +45,7 @@ class Health:
 
 
 class Recorder:
-    """A context manager that records from entering to leaving, and then closes the source and the file.
+    """A context manager that records from entering to leaving, and then closes the file, but not the source.
 
     Every chunk is written before `on_chunk` gets it, or while the disk is full, held to be written. `on_chunk` may
     stall; if it raises, recording goes on, and leaving raises that. `on_problem` gets a sentence with its cure, and
@@ -87,7 +87,6 @@ class Recorder:
         handing_on.join()
         syncing.join()
         self._writer.close()
-        self._source.close()
         if error := self._writer.error:
             lost = f"{self._writer.held_bytes / 1e6:.1f} MB"
             self._announce(

@@ -20,6 +20,21 @@ HOLD_S = 1.0
 SETTLE_S = 1.0
 CATCH_UP_S = 0.25
 """A backlog is still draining while the lag falls by this much in each HOLD_S of samples."""
+SMALL_LOSS_S = 0.015
+
+
+def find_small_losses(stamps_s: NDArray[np.float64], rate_hz: float) -> list[int]:
+    """Return each of the stamps (n_times,) at which the floor rises for good, also by too little to be a break."""
+    lags = stamps_s - np.arange(len(stamps_s)) / rate_hz
+    recent, settle = max(1, round(RECENT_S * rate_hz)), round(SETTLE_S * rate_hz)
+    steps = 1 + np.flatnonzero(np.diff(lags) > SMALL_LOSS_S)
+    # Near either end, jitter cannot be told from a loss unless there is none.
+    judged = steps if len(steps) <= 2 else steps[(steps >= recent) & (steps <= len(lags) - recent)]
+    return [
+        index
+        for index in judged.tolist()
+        if lags[index : index + settle].min() - lags[max(index - recent, 0) : index].min() > SMALL_LOSS_S
+    ]
 
 
 class Segments:

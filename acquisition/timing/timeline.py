@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
@@ -13,7 +14,7 @@ from ..channels.layout import ChannelLayout
 from ..description import StreamDescription
 from ..epoch import Epoch, window_samples
 from ..live.source import Chunk
-from .segments import Segments
+from .segments import FLOOR_S, Segments, find_small_losses
 
 LOOK_AHEAD_S = 2.0
 RATE_HISTORY_S = 20.0
@@ -124,7 +125,9 @@ class SampleBuffer:
                 return None
             if start < first:
                 return self._epoch(first, max(first, stop), ACROSS_BREAK if first else OUTSIDE)
-            return self._epoch(start, stop, None)
+            before = max(first, start - round(FLOOR_S * self._rate_hz))
+            losses = find_small_losses(self._segments.stamps.between(before, stop), self._rate_hz)
+            return replace(self._epoch(start, stop, None), has_gap=any(before + loss > start for loss in losses))
 
     def _misplaced(self, time_s: float, newest: int) -> str | None:
         earliest_s = min(first_s for index, first_s in self._firsts_s.items() if index <= newest)

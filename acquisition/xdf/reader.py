@@ -11,6 +11,7 @@ from ..channels.electrodes import scalp_xy
 from ..formats.signals import Signals
 from ..formats.triggers import trigger_events
 from ..recording import IN_A_GAP, Event
+from ..timing.segments import find_small_losses
 from ..timing.timeline import find_breaks, locate, locate_all
 from .loader import Stream, load_streams
 
@@ -52,6 +53,7 @@ def read_xdf(path: Path, wanted: str) -> Signals:
         rate_hz=rate_hz,
         events=events,
         breaks=breaks,
+        small_losses=find_small_losses(stamps_s, came_hz),
         unread=others,
         notes=notes,
         simulated=_text(eeg["info"], "desc", "simulated").lower() == "true",

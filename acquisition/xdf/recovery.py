@@ -9,6 +9,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -21,6 +22,8 @@ from .writer import EEG, FORMAT_VERSION, MAGIC, Tag, sample_record
 
 _HEADS = {1: struct.Struct("<BH"), 4: struct.Struct("<IH"), 8: struct.Struct("<QH")}
 _EEG_ID = struct.pack("<I", EEG)
+_EEG_START = struct.pack("<HIB", Tag.SAMPLES, EEG, 4)  # what follows the five bytes of a chunk's length
+_OWN_HEAD = 7  # the length and the tag
 _SAMPLES_HEAD = 9  # the stream id and the count
 
 
@@ -32,30 +35,53 @@ def whole_bytes(path: Path) -> tuple[int, int]:
 
 
 def repair(path: Path) -> int:
-    """Cut a torn file back to its last whole chunk, and return the number of bytes cut. They are kept beside it."""
-    whole, lost = whole_bytes(path)
+    """Cut one of the recorder's files back to its last whole chunk, and return the number of bytes cut."""
+    with _mapped(path) as data:
+        whole = max((stop for _, _, stop in _own_chunks(data)), default=len(MAGIC) if len(data) >= len(MAGIC) else 0)
+        if lost := len(data) - whole:
+            with atomic_write(path.with_name(f"{path.name}.torn-at-{whole}")) as rest:
+                rest.write(data[whole:])
     if lost:
-        # Damage in the middle looks like a tear too, and then the rest is worth keeping.
-        with _mapped(path) as data, atomic_write(path.with_name(f"{path.name}.torn-at-{whole}")) as rest:
-            rest.write(data[whole:])
         os.truncate(path, whole)
     return lost
 
 
-def read_own(path: Path) -> tuple[StreamDescription, Chunk]:
-    """Return the EEG of one of the recorder's own files, torn or not, exactly as it was received."""
+class OwnFile(NamedTuple):
+    description: StreamDescription
+    eeg: Chunk
+    losses: list[int]
+    """The first sample after each damaged stretch."""
+
+
+def read_own(path: Path) -> OwnFile:
+    """Return the EEG of one of the recorder's own files exactly as it was received, less what is torn or damaged."""
     with _mapped(path) as data:
-        chunks = _chunks(data)
-        description = _description(path, data, chunks)
-        content = bytearray()
-        for tag, start, stop in chunks:
-            if tag == Tag.SAMPLES and data[start : start + 4] == _EEG_ID:
+        description = _description(path, data, _chunks(data))
+        record, content, end, doubtful = sample_record(description), bytearray(), len(MAGIC), []
+        for tag, start, stop in _own_chunks(data):
+            is_eeg = tag == Tag.SAMPLES and data[start : start + 4] == _EEG_ID
+            whole = not is_eeg or (stop - start - _SAMPLES_HEAD) % record.itemsize == 0
+            if start - _OWN_HEAD != end or not whole:
+                doubtful.append(len(content) // record.itemsize - 1)
+            if is_eeg and whole:
                 content += data[start + _SAMPLES_HEAD : stop]
-    record = sample_record(description)
-    records = np.frombuffer(content, record, len(content) // record.itemsize)
-    if len(content) % record.itemsize or (records["width"] != 8).any():
-        raise InputError(f"{path} is damaged in the middle. Restore it from a copy.")
-    return description, Chunk(records["values"], np.ascontiguousarray(records["stamp"]))
+            end = stop
+    records = np.frombuffer(content, record)
+    damaged = records["width"] != 8
+    damaged[:-1] |= damaged[1:]  # damage begins inside the sample before
+    damaged[[index for index in doubtful if index >= 0]] = True
+    losses = np.unique(np.cumsum(~damaged)[damaged]).tolist() if damaged.any() else []
+    records = records[~damaged] if losses else records
+    return OwnFile(description, Chunk(records["values"], np.ascontiguousarray(records["stamp"])), losses)
+
+
+def _own_chunks(data: mmap.mmap | bytes) -> Iterator[tuple[int, int, int]]:
+    """Like `_chunks`, but after damage go on from the next chunk of EEG."""
+    position = len(MAGIC)
+    while position > 0:
+        for tag, start, position in _chunks(data, position):  # noqa: B020
+            yield tag, start, position
+        position = data.find(_EEG_START, position + _OWN_HEAD) - 5
 
 
 def _description(path: Path, data: mmap.mmap | bytes, chunks: Iterator[tuple[int, int, int]]) -> StreamDescription:
@@ -90,9 +116,9 @@ def _mapped(path: Path) -> Iterator[mmap.mmap | bytes]:
             yield data
 
 
-def _chunks(data: mmap.mmap | bytes) -> Iterator[tuple[int, int, int]]:
+def _chunks(data: mmap.mmap | bytes, position: int = len(MAGIC)) -> Iterator[tuple[int, int, int]]:
     """Yield each whole chunk's tag, and the start and stop of its content."""
-    position, size = len(MAGIC), len(data)
+    size = len(data)
     while position < size and (head := _HEADS.get(data[position])) and position + 1 + head.size <= size:
         length, tag = head.unpack_from(data, position + 1)
         start = position + 1 + head.size

@@ -1,6 +1,5 @@
 """Trials from recordings and sessions, read one recording at a time."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -12,15 +11,14 @@ import numpy as np
 
 from ...acquisition.channels.layout import eye_channels, scalp_xy
 from ...acquisition.channels.quality import screen_epoch
-from ...acquisition.events import cue_of, window_of
 from ...acquisition.recording import Recording
 from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...retrieval.words import Vocabulary
 from ...session.engine.ledger import Trial
-from ...session.recordings import no_trials, recordings_at, session_recordings
+from ...session.runs import Run
 from ...session.store.session import Session
-from ...session.tapes import recorded_parts
+from ...session.trials import read_runs
 from ..stats.scores import codes
 from .cuts import PRESENT_SHARE, Cut, TrialMarker, Window, excerpt_of, gather, gather_excerpts, windows_of
 from .trials import BEFORE_S, EvaluationTrials
@@ -35,6 +33,8 @@ class EvaluationData:
 
     settings: Settings
     vocabulary: Vocabulary
+    config: Path | None = None
+    """The user's settings file, whose channels and lags overrule a session's own."""
     window_for: Callable[[str, Window], Window] = lambda task, usual_s: usual_s
     margin_s: float | None = None
     """With a margin, each trial's samples are kept too."""
@@ -49,37 +49,23 @@ class EvaluationData:
     simulated: bool = False
     _cuts: list[Cut] = field(default_factory=list)
     _eog: set[str] = field(default_factory=set)
-    _markers: set[str] = field(default_factory=set)
-    _digests: dict[bytes, int] = field(default_factory=dict)
 
     def add_paths(self, paths: Sequence[Path]) -> None:
-        for path in paths:
-            if session := Session.find(path):
-                self.add_session(session)
-            else:
-                for recording in recordings_at([path], self.settings):
-                    self.add(recording, self.markers_of(recording))
-        if not (self._cuts or self.rejected or self.sessions):
-            raise no_trials(sorted(self._markers))
+        for session in filter(None, map(Session.find, paths)):
+            self.sessions.append(session)
+            trials = session.ledger().trials
+            self.logged += [trial for trial in trials if trial.decision]
+            self.rejected.update(
+                t.rejected for t in trials if t.rejected and t.began.cue and t.began.purpose != "practice"
+            )
+        for run in read_runs(paths, self.settings, self.config):
+            kept = [name for name in run.channels if name not in run.excluded]
+            recording = run.recording if len(kept) == len(run.channels) else run.recording.with_channels(kept)
+            self.add(recording, self.markers_of(run), run.name)
         people = {session.manifest.participant for session in self.sessions}
         people.update(found[1] for name in self.sources if (found := re.match(r"sub-([^\W_]+)", name)))
         if len(people) > 1:
             self.notes.append(f"Trials of {len(people)} people are pooled, which hides a signal. Give one at a time.")
-
-    def add_session(self, session: Session) -> None:
-        """Only a trial with a cue is cut. A word that was spoken after the guess is no label to test against."""
-        if session.id in {known.id for known in self.sessions}:
-            raise InputError(f"{session.id} is given twice, which would count its trials twice. Give it once.")
-        self.sessions.append(session)
-        ledger = session.ledger()
-        self.logged += [trial for trial in ledger.trials if trial.decision]
-        cued = [trial for trial in ledger.trials if trial.began.cue and trial.began.purpose != "practice"]
-        self.rejected.update(trial.rejected for trial in cued if trial.rejected)
-        for part, recording in zip(recorded_parts(session), session_recordings(session), strict=True):
-            here = [trial for trial in cued if trial.accepted and trial.began.onset.part == part]
-            kept = [name for name in recording.channels if name not in ledger.excluded]
-            markers = [self._marker_of(trial, recording.rate_hz) for trial in here if trial.first_attempt]
-            self.add(recording.with_channels(kept), markers, f"{session.id}/{recording.path.name}")
 
     def add(self, recording: Recording, markers: Sequence[TrialMarker], name: str | None = None) -> None:
         self.sources.append(name or recording.path.name)
@@ -130,17 +116,19 @@ class EvaluationData:
             excerpts=gather_excerpts(cuts, channels),
         )
 
-    def markers_of(self, recording: Recording) -> list[TrialMarker]:
-        usual_s = window_of(self.settings.events, recording.path) or self.settings.decoder.window_s
-        self._markers.update(event.name for event in recording.events)
-        concept_of = cache(self.concept_of)
-        return [
-            TrialMarker(
-                cue.task, concept_of(cue.label), event.sample, self.window_for(cue.task, usual_s), min(usual_s[0], 0)
-            )
-            for event in recording.events
-            if (cue := cue_of(event.name, self.settings.events, recording.path))
-        ]
+    def markers_of(self, run: Run) -> list[TrialMarker]:
+        """A word that was spoken after the guess is no label to test against, so only trials with a task count."""
+        concept_of, markers = cache(self.concept_of), []
+        for trial in run.trials:
+            event = trial.event
+            if trial.task and trial.logged and trial.epoch.fault:
+                self.rejected[trial.epoch.fault] += 1
+            elif trial.task:
+                window_s = self.window_for(trial.task, trial.window_s)
+                cue_s = min(trial.window_s[0], 0) if event.cue_s is None else event.cue_s
+                details = event.sample, window_s, cue_s, event.block, event.vividness
+                markers.append(TrialMarker(trial.task, concept_of(trial.label), *details))
+        return markers
 
     def concept_of(self, label: str) -> str:
         """A label that the catalogue lacks stands for itself, since telling concepts apart needs no vector."""
@@ -148,15 +136,6 @@ class EvaluationData:
             return label if label in self.verbatim else self.vocabulary.require(label)
         except InputError:
             return label
-
-    def _marker_of(self, trial: Trial, rate_hz: float) -> TrialMarker:
-        began = trial.began
-        assert began.cue and trial.measured
-        sample = trial.measured.start - round(began.window_s[0] * rate_hz)
-        cue_s = began.cue_onset.time_s - began.onset.time_s if began.cue_onset else 0.0
-        task = "see" if began.purpose == "see" else "imagine"
-        window_s = self.window_for(task, self.settings.decoder.window_s)
-        return TrialMarker(task, began.cue, sample, window_s, cue_s, began.block, trial.vividness)
 
     def _cut(self, recording: Recording, marker: TrialMarker, overlaps: bool) -> None:
         epoch = recording.epoch(marker.sample, marker.window_s)
@@ -171,12 +150,6 @@ class EvaluationData:
             self.rejected[screening.rejected] += 1
             return
         number = len(self.sources) - 1
-        first = self._digests.setdefault(hashlib.sha1(epoch.samples_uv.tobytes()).digest(), number)
-        if first != number:
-            raise InputError(
-                f"{self.sources[first]} and {self.sources[number]} hold the same trials, which would put them on both "
-                "sides of a test. Give each recording once."
-            )
         dead = frozenset((*screening.dead, *names[~finite].tolist()))
         rows, windows = (*recording.channels, *recording.eye_names), dict(windows_of(recording, marker))
         excerpt = None if self.margin_s is None else excerpt_of(recording, marker, self.margin_s)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
-from ...acquisition.recording import Recording
 from ...base.errors import InputError
 from ...evaluation.data.cuts import TrialMarker, Window
 from ...evaluation.data.loading import EvaluationData
-from ...session.recordings import recordings_at
+from ...session.runs import Run
+from ...session.trials import each_run
 from .table import FreeReport, ReportTable
 from .times import seconds_of
 
@@ -31,14 +31,15 @@ def place(
     data: EvaluationData, table: ReportTable, paths: Sequence[Path], training: Sequence[Path], window_s: Window
 ) -> list[PlacedReport]:
     """Add the reports, and the cued trials of `training` that share no EEG with any report."""
-    found = [(path, each.path, each.seconds) for path, each in _read(data, paths)]
+    found = [(path, each.path, each.recording.seconds) for path, each in _read(data, paths)]
     if len({file for _, file, _ in found}) < len(found):
         raise InputError("A recording is given twice. Give each once.")
     homes = [_home(table, report, found) for report in table.reports]
     times_s = seconds_of(table, [found[home][2] for home in homes])
     teachers = {each.path.resolve() for _, each in _read(data, training)}
     placed: list[PlacedReport] = []
-    for number, (_, recording) in enumerate(_read(data, paths)):
+    for number, (_, run) in enumerate(_read(data, paths)):
+        recording = run.recording
         moments: dict[float, list[FreeReport]] = {}
         for time_s, report, home in sorted(zip(times_s, table.reports, homes, strict=True), key=lambda each: each[0]):
             if home == number:
@@ -53,18 +54,18 @@ def place(
             data.notes.append(f"{recording.path.name} has gaps. Its times count recorded EEG, as `inspect` does.")
         if recording.path.resolve() in teachers:
             teachers.remove(recording.path.resolve())
-            cued = data.markers_of(recording)
+            cued = data.markers_of(run)
             markers += [each for each in cued if not any(_overlap(each, m, recording.rate_hz) for m in markers)]
         data.add(recording, markers)
-    for _, recording in _read(data, training if teachers else ()):
-        if recording.path.resolve() in teachers:
-            data.add(recording, data.markers_of(recording))
+    for _, run in _read(data, training if teachers else ()):
+        if run.path.resolve() in teachers:
+            data.add(run.recording, data.markers_of(run))
     return placed
 
 
-def _read(data: EvaluationData, paths: Sequence[Path]) -> Iterator[tuple[Path, Recording]]:
+def _read(data: EvaluationData, paths: Sequence[Path]) -> Iterator[tuple[Path, Run]]:
     """Reading a night twice is cheaper than holding every night at once."""
-    return ((path, recording) for path in paths for recording in recordings_at([path], data.settings))
+    return ((path, run) for path in paths for run in each_run([path], data.settings, data.config))
 
 
 def _home(table: ReportTable, report: FreeReport, found: Sequence[tuple[Path, Path, float]]) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Literal
 
 from ...configs.settings import Settings
-from ...protocol.client import Choose, Control, Rate
 from ...protocol.state import Phase
 from ...protocol.wording import prompt
 from . import events
@@ -23,6 +22,10 @@ class Engine:
 
     def __init__(self, plan: Plan, settings: Settings) -> None:
         self.plan, self.settings = plan, settings
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        plan = self.plan
         self.ledger = Ledger()
         self.agenda = deque(plan.agenda)
         self.phase: Phase = "waiting"
@@ -33,7 +36,7 @@ class Engine:
         self.trial: Trial | None = None
         """The trial that is being imagined, rated or displayed."""
         self.receiving = True
-        self.demo = Choose(concept=plan.demo_options[0].concept if plan.demo_options else None, autoplay=False)
+        self.demo = events.Chosen(concept=next((option.concept for option in plan.demo_options), None), autoplay=False)
         self._cue_onset: Moment | None = None
         self._rejections = 0
         self._outputs: list[Output] = []
@@ -78,16 +81,17 @@ class Engine:
                 self._on_word(event)
             case events.Fitted() if self.awaits_fit:
                 self._next_task()
-            case Rate() if self.phase == "rating":
+            case events.Rated() if self.phase == "rating":
                 self._reveal()
-            case Control() if self.phase != "finished":
+            case events.Controlled() if self.phase != "finished":
                 self._on_control(event.action)
-            case Choose():
+            case events.Chosen():
                 self.demo = event
         return self._outputs
 
     def restore(self, log: Iterable[Event]) -> list[Output]:
-        """Take in a log, and return the decisions that a crash kept from reaching its end."""
+        """Start again from a log, and return the decisions that a crash kept from reaching its end."""
+        self._start_afresh()
         unlogged: list[Output] = []
         for event in log:
             unlogged = unlogged[1:] if isinstance(event, Output) else self.handle(event)

@@ -1,12 +1,13 @@
-"""Everything that happens in a session. Each event is one line of its log."""
+"""Everything that happens in a session. Each event is one line of its log.
+
+These are stored for good, so none is a message of the socket, which may change.
+"""
 
 from typing import Annotated, Literal
 
-from pydantic import AliasChoices, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from ...decoder.settings import AdaptationSettings, DecoderSettings
-from ...protocol.client import Choose, Control, Exclude, Note, Rate
-from ...protocol.state import Guess
 from .record import Record
 
 Purpose = Literal["rest-open", "rest-closed", "practice", "calibration", "see", "cued", "free", "marker"]
@@ -47,6 +48,29 @@ class Decision(Record):
     """Of each concept in `ranking`."""
     confidence: float
     chance: float
+
+
+class ShownConcept(Record):
+    concept: str
+    name: str
+    probability: float
+    picture: str
+
+
+class ShownKind(Record):
+    name: str
+    probability: float
+
+
+class ShownGuess(Record):
+    """What a cloud showed. The protocol's `Guess` explains the fields."""
+
+    trial: int
+    hypotheses: tuple[ShownConcept, ...]
+    confidence: float
+    coherence: float
+    kind: ShownKind | None
+    repeats: int
 
 
 class Opened(Record):
@@ -114,7 +138,7 @@ class Measured(Record):
     flags: tuple[str, ...] = ()
     alpha_ratio: float | None = None
     decision: Decision | None = None
-    guess: Guess | None = None
+    guess: ShownGuess | None = None
     """What was shown."""
     sham_of: int | None = None
     """In a sham trial, the trial whose guess that was. The decision is still this trial's own."""
@@ -128,7 +152,7 @@ class Blocked(Record):
     type: Literal["blocked"] = "blocked"
     picture: str
     trial: int | None
-    guess: Guess | None
+    guess: ShownGuess | None
     """That of the trial on display, illustrated without the picture."""
 
 
@@ -169,7 +193,7 @@ class Retracted(Record):
 class ModelChanged(Record):
     type: Literal["model"] = "model"
     identity: str
-    spec: ModelSpec = Field(validation_alias=AliasChoices("spec", "lineage"))
+    spec: ModelSpec
     reason: str
 
 
@@ -178,6 +202,36 @@ class Fitted(Record):
 
     type: Literal["fitted"] = "fitted"
     outcome: str
+
+
+class Rated(Record):
+    type: Literal["rate"] = "rate"
+    trial: int
+    vividness: int
+
+
+class Chosen(Record):
+    """The demo's visitor said what the simulated participant imagines next."""
+
+    type: Literal["choose"] = "choose"
+    concept: str | None
+    autoplay: bool
+
+
+class Controlled(Record):
+    type: Literal["control"] = "control"
+    action: Literal["start", "pause", "skip", "end"]
+
+
+class Excluded(Record):
+    type: Literal["exclude"] = "exclude"
+    channel: str
+    excluded: bool
+
+
+class Noted(Record):
+    type: Literal["note"] = "note"
+    text: str
 
 
 class Began(Record):
@@ -219,7 +273,7 @@ class Instructed(Record):
 Input = (
     (Opened | Displayed | Elapsed | Pressed | Marked | Interrupted | Signal | Delayed | Measured | Blocked)
     | (Spoke | Misheard | Judged | Retracted | ModelChanged | Fitted)
-    | (Choose | Control | Exclude | Note | Rate)
+    | (Rated | Chosen | Controlled | Excluded | Noted)
 )
 Output = Began | Abandoned | Instructed
 Event = Input | Output

@@ -3,9 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...protocol.client import Exclude, Rate
-from ...protocol.state import Guess
-from .events import Abandoned, Began, Blocked, Decision, Event, Judged, Measured, ModelChanged, Retracted
+from .events import (
+    Abandoned,
+    Began,
+    Blocked,
+    Decision,
+    Event,
+    Excluded,
+    Judged,
+    Measured,
+    ModelChanged,
+    Rated,
+    Retracted,
+    ShownGuess,
+)
 
 
 @dataclass
@@ -13,7 +24,7 @@ class Trial:
     began: Began
     measured: Measured | None = None
     rejected: str | None = None
-    guess: Guess | None = None
+    guess: ShownGuess | None = None
     word: Judged | None = None
     """Shared by all the imaginings that one word answered."""
     vividness: int | None = None
@@ -43,6 +54,11 @@ class Trial:
     @property
     def sham(self) -> bool:
         return self.measured is not None and self.measured.sham_of is not None
+
+    @property
+    def first_imagining(self) -> int:
+        """The number of the trial in which its object was first imagined."""
+        return next(iter(self.began.builds_on), self.number)
 
     @property
     def first_attempt(self) -> bool:
@@ -78,22 +94,21 @@ class Ledger:
             case Judged() | Retracted():
                 for trial in self.imaginings(event.trial):
                     trial.word = event if isinstance(event, Judged) else None
-            case Rate():
+            case Rated():
                 self.trials[event.trial].vividness = event.vividness
             case ModelChanged():
                 self.models.append(event)
-            case Exclude():
+            case Excluded():
                 self.excluded = self.excluded | {event.channel} if event.excluded else self.excluded - {event.channel}
 
     def imaginings(self, number: int) -> list[Trial]:
         """Return a trial, after those that it builds on."""
         return [self.trials[n] for n in (*self.trials[number].began.builds_on, number)]
 
-    def answerable(self, number: int) -> bool:
-        """Whether a word may be given for this trial: it was decoded, and nothing was imagined on top of it."""
-        if not (0 <= number < len(self.trials) and self.trials[number].decision):
-            return False
-        return not any(number in later.began.builds_on and not later.rejected for later in self.trials[number + 1 :])
+    def latest_imagining(self, number: int) -> Trial:
+        """Return the last trial that builds on this one and was not rejected, or else this one."""
+        later = (trial for trial in reversed(self.trials[number:]) if number in trial.began.builds_on)
+        return next((trial for trial in later if not trial.rejected), self.trials[number])
 
     def pending(self) -> list[Trial]:
         return [trial for trial in self._pending if trial.pending]

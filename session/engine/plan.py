@@ -8,7 +8,6 @@ from typing import Literal
 
 from ...configs.session_settings import CalibrationSettings
 from ...configs.settings import Settings
-from ...protocol.state import Candidates, Option
 from .record import Record
 
 TrialKind = Literal["practice", "calibration", "see", "cued", "free"]
@@ -20,7 +19,15 @@ REAL_TRIALS_FIRST = 4
 class Anchor(Record):
     concept: str
     name: str
-    pictures: tuple[str, ...]
+    pictures: tuple[str, ...] = ()
+
+
+class Choice(Record):
+    """The candidates as the scene shows them."""
+
+    count: int
+    chance: float
+    names: tuple[str, ...]
 
 
 class Task(Record):
@@ -47,9 +54,8 @@ class Plan(Record):
     agenda: tuple[Task, ...]
     """If it holds trials, the session ends with it. Otherwise free trials follow for as long as they are wanted."""
     candidates: tuple[str, ...] = ()
-    choice: Candidates | None = None
-    """The candidates as the scene shows them."""
-    demo_options: tuple[Option, ...] = ()
+    choice: Choice | None = None
+    demo_options: tuple[Anchor, ...] = ()
     extends: int | None = None
     """The number of the participant's calibration that this one adds to."""
     departures: tuple[str, ...] = ()

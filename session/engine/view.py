@@ -1,13 +1,15 @@
 """The engine's state, as the scene is to show it."""
 
-from ...protocol.state import Demo, Progress, State, Verdict
+from ...protocol.state import Candidates, Demo, Guess, Option, Progress, State, Verdict
 from .engine import ON_DISPLAY, Engine
 
 
 def view(engine: Engine, simulated: bool) -> State:
     plan, phase, trial = engine.plan, engine.phase, engine.trial
     anchor = engine.agenda[0].anchor if phase in ("preview", "cue") else None
-    demo = Demo(options=plan.demo_options, chosen=engine.demo.concept, autoplay=engine.demo.autoplay)
+    options = tuple(Option(concept=option.concept, name=option.name) for option in plan.demo_options)
+    demo = Demo(options=options, chosen=engine.demo.concept, autoplay=engine.demo.autoplay)
+    guess = trial.guess if trial and phase in ON_DISPLAY else None
     return State(
         step=engine.step,
         mode=plan.mode,
@@ -26,8 +28,8 @@ def view(engine: Engine, simulated: bool) -> State:
         cue=anchor.name if anchor and not engine.viewing else None,
         pictures=anchor.pictures if anchor and phase == "preview" else (),
         progress=_progress(engine),
-        candidates=plan.choice,
-        guess=trial.guess if trial and phase in ON_DISPLAY else None,
+        candidates=plan.choice and Candidates.model_validate(plan.choice, from_attributes=True),
+        guess=guess and Guess.model_validate(guess, from_attributes=True),
         verdict=_verdict(engine) if phase == "verdict" else None,
         demo=demo if plan.demo_options else None,
     )

@@ -8,9 +8,11 @@ from ...retrieval.catalogue import Catalogue
 from ..decide import Screened
 from ..engine.events import Fitted
 from ..engine.ledger import Trial
+from ..recorded import session_runs
 from ..store.participant import Participant
 from ..store.session import Session
-from ..training.calibrating import Calibrated, CalibrationData, summary
+from ..training.advice import summary
+from ..training.calibrating import Calibrated, CalibrationData
 from .runner import Connections, SessionRunner
 
 LEAST_ALPHA_RATIO = 1.3
@@ -57,7 +59,7 @@ class CalibrationRunner(SessionRunner):
         ratio = alpha_ratio(eyes_open.samples_uv[rows], eyes_closed.samples_uv[rows], self.screen.rate_hz, names)
         finding = f"Alpha power with eyes closed is {ratio:.1f} times that with eyes open"
         if ratio >= LEAST_ALPHA_RATIO:
-            self.connections.announce(f"{finding}: the cap sees alpha.")
+            self.diagnostics.announce(f"{finding}: the cap sees alpha.")
         else:
             cure = "Check the gel at the back of the head, the reference and the montage. Some people have little."
             self.diagnostics.report("alpha", f"{finding}, which is too little to show that the cap sees it. {cure}")
@@ -69,7 +71,7 @@ class CalibrationRunner(SessionRunner):
             collection = CalibrationData(self.settings, self.catalogue)
             if earlier := self.session.manifest.plan.extends:
                 collection.add_calibration(self._participant.calibration(earlier))
-            collection.add_session(self.session)
+            collection.add_runs(session_runs(self.session))
             self._outcome = collection.calibrate(self._participant)
             said = summary(self._outcome.model.score)
         except Exception as error:  # raised again by `result`, once the recording is closed

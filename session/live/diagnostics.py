@@ -12,8 +12,10 @@ from ...protocol.status import Stage
 
 
 class Diagnostics:
+    """Any thread may report to it."""
+
     def __init__(self, announce: Callable[[str], None]) -> None:
-        self._announce = announce
+        self.announce = announce
         self._problems: dict[str, str] = {}
         self._times_ms: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=200))
 
@@ -23,7 +25,7 @@ class Diagnostics:
             self._problems.pop(topic, None)
         elif problem != self._problems.get(topic):
             self._problems[topic] = problem
-            self._announce(problem)
+            self.announce(problem)
 
     @contextmanager
     def reporting(self, topic: str) -> Iterator[None]:
@@ -51,6 +53,7 @@ class Diagnostics:
 
     def stages(self) -> tuple[Stage, ...]:
         return tuple(
-            Stage(name=name, latest_ms=times[-1], p95_ms=float(np.percentile(times, 95)))
-            for name, times in self._times_ms.items()
+            Stage(name=name, latest_ms=times[-1], p95_ms=float(np.percentile(times.copy(), 95)))
+            for name, times in list(self._times_ms.items())
+            if times
         )

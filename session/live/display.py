@@ -1,11 +1,13 @@
 """What the clients are shown."""
 
 import io
-from collections.abc import Sequence
-from functools import lru_cache
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from ...base.errors import InputError
 from ...base.files import home
@@ -17,20 +19,21 @@ from ...protocol.ports import Clients
 from ...protocol.state import Guess, State
 from ...retrieval.catalogue import Catalogue
 from .diagnostics import Diagnostics
-from .inbox import Inbox
+from .guess_builder import BLOCKED
+from .inbox import Inbox, SideThread
 
 PICTURE_SIDE = 384
 
 
 class Display:
-    """Sends each state, with the cloud, solid and pictures that it names."""
+    """Sends each state, with the cloud, solid and pictures that it names. All its work is on a thread of its own."""
 
     def __init__(
         self, catalogue: Catalogue, settings: Settings, clients: Clients, inbox: Inbox, diagnostics: Diagnostics
     ) -> None:
-        self._catalogue, self._clients = catalogue, clients
+        self._catalogue, self._clients, self._diagnostics = catalogue, clients, diagnostics
         self._shapes, self._final = Shapes(settings.mesh, home() / "meshes"), settings.mesh.backend
-        self._inbox, self._diagnostics = inbox, diagnostics
+        self._thread = SideThread("display", inbox)
         self._state: State | None = None
         self._held: dict[str, Shape] = {}
         self._sent: dict[str, object] = {}
@@ -41,21 +44,28 @@ class Display:
 
     def prepare(self, keys: Sequence[str]) -> None:
         """Have these pictures' shapes ready in memory before a trial asks for them."""
-        with self._diagnostics.reporting("pictures"):
-            self._request(keys)
+        self._later(self._request, keys)
 
     def send_ahead(self, keys: Sequence[str]) -> None:
         """Send pictures before the state that names them, so that a client has them decoded by then."""
-        with self._diagnostics.reporting("pictures"):
-            self._send_pictures(None, keys)
+        self._later(self._send_pictures, None, keys)
+
+    def show(self, state: State, last_sample_at: float | None = None) -> None:
+        """For a new cloud, say when its last sample arrived, by `time.perf_counter`."""
+        self._thread.later(self._show, state, last_sample_at)
 
     def close(self) -> None:
+        self._thread.close()
         self._shapes.close()
 
-    def show(self, state: State) -> None:
+    def _later(self, call: Callable[..., None], *arguments: object) -> None:
+        with suppress(RuntimeError):  # a shape that comes after the session is only cached
+            self._thread.later(self._diagnostics.reporting("pictures")(call), *arguments)
+
+    def _show(self, state: State, last_sample_at: float | None) -> None:
         if state == self._state:
             return
-        self._state = state
+        self._state, since = state, time.perf_counter()
         keys = [hypothesis.picture for hypothesis in state.guess.hypotheses] if state.guess else list(state.pictures)
         keys += [state.verdict.picture] if state.verdict and state.verdict.picture else []
         self._held = {key: shape for key, shape in self._held.items() if key in keys}
@@ -66,14 +76,13 @@ class Display:
                     self._held[key] = self._shapes.cached(key) or self._shapes.sketch(key, self._picture(key))
                 self._send_shapes()
         self._clients.publish(state)
+        if last_sample_at:
+            self._diagnostics.took("particles", since)
+            self._diagnostics.took("last sample to cloud", last_sample_at)
         if keys:
-            self._inbox.later(self._follow_up, state, keys, new)
-
-    def _follow_up(self, state: State, keys: list[str], new: list[str]) -> None:
-        """Do what the cloud need not wait for."""
-        with self._diagnostics.reporting("pictures"):
-            self._send_pictures(state.trial, keys)
-            self._request(new)
+            with self._diagnostics.reporting("pictures"):
+                self._send_pictures(state.trial, keys)
+                self._request(new)
 
     def _send_pictures(self, trial: int | None, keys: Sequence[str]) -> None:
         for slot, key in enumerate(dict.fromkeys(keys)):
@@ -85,12 +94,11 @@ class Display:
             self._shapes.request(
                 key,
                 self._picture(key),
-                lambda shape: self._inbox.later(self._on_shape, shape),
-                lambda problem: self._inbox.later(self._diagnostics.report, "meshes", problem),
+                partial(self._later, self._on_shape),
+                partial(self._diagnostics.report, "meshes"),
             )
 
     def _on_shape(self, shape: Shape) -> None:
-        """A shape that comes after its trial has left the scene is only cached."""
         if shape.key in self._held:
             self._held[shape.key] = shape
             self._send_shapes()
@@ -115,6 +123,10 @@ class Display:
         return before != content
 
     def _load(self, key: str) -> Image.Image:
+        if key == BLOCKED:
+            disc = Image.new("RGBA", (PICTURE_SIDE, PICTURE_SIDE))
+            ImageDraw.Draw(disc).circle((PICTURE_SIDE / 2, PICTURE_SIDE / 2), PICTURE_SIDE / 3, "grey")
+            return disc
         if (photo := self._catalogue.photo_with_key(key)) is None:
             raise InputError(f"The catalogue has no picture {key}. Use the catalogue that the session used.")
         return self._catalogue.picture(photo)

@@ -1,16 +1,19 @@
 """From a decoding to a guess that can be shown."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from ...configs.settings import Settings
 from ...decoder.model import Decoding, Model
-from ...protocol.state import Guess, Hypothesis, Kind
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.language.kinds import Kinds
+from ..engine.events import ShownConcept, ShownGuess, ShownKind
 from ..store.blocked import block_picture, blocked_pictures
+from .linked_catalogue import LinkedCatalogue
+
+BLOCKED = "blocked"
+"""The key of a plain grey disc, which stands for a concept whose every picture is blocked."""
 
 
 class GuessBuilder:
@@ -18,6 +21,7 @@ class GuessBuilder:
 
     def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
         self._catalogue, self._settings = catalogue, settings
+        self._local = catalogue.local if isinstance(catalogue, LinkedCatalogue) else catalogue
         self._kinds = Kinds(catalogue, settings.speech.language)
         self._blocked = {photo for key in blocked_pictures() if (photo := catalogue.photo_with_key(key)) is not None}
         if settings.decoder.recipe == "plain":
@@ -25,41 +29,56 @@ class GuessBuilder:
 
     def block(self, key: str) -> None:
         if (photo := self._catalogue.photo_with_key(key)) is not None:
-            self._blocked.add(photo)
+            self._blocked = self._blocked | {photo}  # a search on another thread may be reading the old set
             block_picture(key)
 
     def pictures_of(self, concept: str, count: int, near: np.ndarray | None = None) -> tuple[str, ...]:
-        """Return the keys of the concept's pictures that are nearest to a vector, or else most typical."""
-        catalogue = self._catalogue
-        search = partial(catalogue.search, k=count, concept=concept, blocked=self._blocked, prefer_clear=True)
-        hits = ([] if near is None else search(near)) or search(catalogue.cls[catalogue.ids.index(concept)])
+        """Return the keys of the concept's pictures nearest to a vector (width,), or else most typical.
+
+        Only a search near a vector asks a cluster worker.
+        """
+        catalogue, options = self._catalogue, {"k": count, "concept": concept, "prefer_clear": True}
+        hits = [] if near is None else catalogue.search(near, blocked=self._blocked, **options)
+        own = {photo for photo in self._blocked if photo < catalogue.photo_count}
+        hits = hits or self._local.search(catalogue.cls[catalogue.ids.index(concept)], blocked=own, **options)
         return tuple(catalogue.key(hit.photo) for hit in hits)
 
-    def guess(self, trial: int, model: Model, decoding: Decoding, repeats: int) -> Guess | None:
-        """Return None only if every picture of every candidate is blocked."""
+    def without_blocked(self, guess: ShownGuess) -> ShownGuess:
+        """Return the same guess, with another picture for each that is blocked."""
+        hypotheses = tuple(
+            each.model_copy(update={"picture": self._picture(each.concept)})
+            if self._catalogue.photo_with_key(each.picture) in self._blocked
+            else each
+            for each in guess.hypotheses
+        )
+        return guess.model_copy(update={"hypotheses": hypotheses})
+
+    def guess(self, trial: int, model: Model, decoding: Decoding, repeats: int) -> ShownGuess:
         catalogue, session = self._catalogue, self._settings.session
-        hypotheses: list[Hypothesis] = []
-        for row in self._order(model, decoding):
-            concept, probability = model.ids[row], float(decoding.probabilities[row])
-            for picture in self.pictures_of(concept, 1, decoding.vector):
-                name = catalogue.name(concept, self._settings.speech.language)
-                hypotheses.append(Hypothesis(concept=concept, name=name, probability=probability, picture=picture))
-            if len(hypotheses) == session.hypotheses:
-                break
-        if not hypotheses:
-            return None
+        hypotheses = [
+            ShownConcept(
+                concept=model.ids[row],
+                name=catalogue.name(model.ids[row], self._settings.speech.language),
+                probability=float(decoding.probabilities[row]),
+                picture=self._picture(model.ids[row], decoding.vector),
+            )
+            for row in self._order(model, decoding)[: session.hypotheses]
+        ]
         confidence, chance = hypotheses[0].probability, 1 / len(decoding.order)
         # With flat probabilities a kind would only describe the candidates, and claim to describe the EEG.
         informed = decoding.confidence > chance * (1 + 1e-6)
         kind = informed and self._kinds.likely(decoding.probabilities[: len(catalogue.ids)], session.kind_probability)
-        return Guess(
+        return ShownGuess(
             trial=trial,
             hypotheses=tuple(hypotheses),
             confidence=confidence,
             coherence=max(0.0, (confidence - chance) / (1 - chance)),
-            kind=Kind(name=kind.name, probability=min(kind.probability, 1.0)) if kind else None,
+            kind=ShownKind(name=kind.name, probability=min(kind.probability, 1.0)) if kind else None,
             repeats=repeats,
         )
+
+    def _picture(self, concept: str, near: np.ndarray | None = None) -> str:
+        return next(iter(self.pictures_of(concept, 1, near)), BLOCKED)
 
     def _order(self, model: Model, decoding: Decoding) -> Sequence[int]:
         """The plain recipe lets a search of all the photos choose the concepts."""

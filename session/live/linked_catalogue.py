@@ -26,7 +26,7 @@ class LinkedCatalogue(Catalogue):
 
     def __init__(self, local: Catalogue, folder: Path, link: WorkerClient | None = None) -> None:
         super().__init__(local.path, local.contents)
-        self.link, self._folder = link, folder
+        self.local, self.link, self._folder = local, link, folder
         self._borrowed: dict[int, tuple[np.ndarray, bytes]] = {}
 
     def search(

@@ -15,8 +15,8 @@ from ...acquisition.timing.timeline import SampleBuffer
 from ...acquisition.xdf.recovery import repair
 from ...protocol.ports import Stamp
 from ..engine.events import Began, Moment
+from ..recorded import layout_for
 from ..store.session import Session
-from ..tapes import layout_for
 from .diagnostics import Diagnostics
 from .inbox import Inbox
 
@@ -115,7 +115,6 @@ class LiveRecording:
         self._inbox.later(self._diagnostics.report, "the recording", problem)
 
     def _pull_markers(self, inlet: MarkerInlet) -> None:
-        with closing(inlet):
-            while not self._leaving.is_set():
-                for marker in inlet.pull(0.05):
-                    self._inbox.later(self._on_marker, marker)
+        while not self._leaving.is_set():
+            for marker in inlet.pull(0.05):
+                self._inbox.later(self._on_marker, marker)

@@ -22,10 +22,10 @@ from ...retrieval.catalogue import Catalogue
 from ..decide import Screen, Screened
 from ..engine import events
 from ..engine.engine import Engine
-from ..engine.ledger import Trial
+from ..engine.ledger import Ledger, Trial
 from ..engine.plan import TrialKind
 from ..engine.view import view
-from ..recordings import marker_of
+from ..recorded import marker_of
 from ..store.session import Session
 from . import status
 from .diagnostics import Diagnostics
@@ -45,8 +45,7 @@ class Connections:
     markers: MarkerInlet | None
     clients: Clients
     inbox: Inbox
-    announce: Callable[[str], None]
-    """Tells the operator at the terminal."""
+    diagnostics: Diagnostics
 
 
 class SessionRunner:
@@ -59,8 +58,7 @@ class SessionRunner:
         self.settings = session.manifest.settings
         self.engine = Engine(session.manifest.plan, self.settings)
         self._unlogged = self.engine.restore(session.events())
-        self.ledger = self.engine.ledger
-        self.diagnostics = Diagnostics(connections.announce)
+        self.diagnostics = connections.diagnostics
         self.recording = LiveRecording(
             session, connections.source, connections.markers, connections.inbox, self.diagnostics, self.on_marker
         )
@@ -98,24 +96,30 @@ class SessionRunner:
                         self._report_status()
         health = self.recording.recorder.health()
         if (health.unwritten_bytes and (problem := health.problem)) or (problem := self._log.problem):
-            self.connections.announce(problem)
+            self.diagnostics.announce(problem)
         if self._fault:
             raise self._fault
 
     def dispatch(self, event: events.Input) -> None:
         self._changed = True
+        try:
+            outputs = self.engine.handle(event)
+        except Exception:
+            # It is kept out of the log, or the session could be neither resumed nor read.
+            self.engine.restore(self.session.events())
+            raise
         self._log.append(event)
-        for output in self.engine.handle(event):
+        for output in outputs:
             self._log.append(output)
             if isinstance(output, events.Began):
                 self.recording.mark(marker_of(self.ledger.trials[output.trial]), output.onset)
             elif isinstance(output, events.Abandoned):
-                self._rejected(self.ledger.trials[output.trial], on_purpose=isinstance(event, client.Control))
+                self._rejected(self.ledger.trials[output.trial], on_purpose=isinstance(event, events.Controlled))
 
-    def show(self) -> None:
+    def show(self, last_sample_at: float | None = None) -> None:
         if self._changed:
             self._changed = False
-            self.display.show(view(self.engine, self.session.manifest.simulated))
+            self.display.show(view(self.engine, self.session.manifest.simulated), last_sample_at)
             if anchor := self.engine.viewing:
                 self.display.send_ahead(anchor.pictures)
 
@@ -125,6 +129,10 @@ class SessionRunner:
         fields["flags"] += ("timing",) * (trial.began.onset.uncertainty_s > DOUBTFUL_ONSET_S)
         self.dispatch(events.Measured.model_validate({"trial": trial.number, **fields, **details}))
         self._rejected(trial) if trial.rejected else self.diagnostics.report("trials", None)
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.engine.ledger
 
     @property
     def excluded(self) -> frozenset[str]:
@@ -159,11 +167,13 @@ class SessionRunner:
             case client.Interrupt():
                 self._interrupt(received.client)
             case client.Rate() if engine.phase == "rating" and engine.trial and engine.trial.number == message.trial:
-                self.dispatch(message)
+                self.dispatch(events.Rated(trial=message.trial, vividness=message.vividness))
             case client.Exclude() if message.channel in self.screen.channels:
-                self.dispatch(message)
-            case client.Control() | client.Note():
-                self.dispatch(message)
+                self.dispatch(events.Excluded(channel=message.channel, excluded=message.excluded))
+            case client.Control():
+                self.dispatch(events.Controlled(action=message.action))
+            case client.Note():
+                self.dispatch(events.Noted(text=message.text))
 
     def row(self, trial: Trial) -> TrialRow:
         return status.trial_row(trial)
@@ -205,6 +215,8 @@ class SessionRunner:
                 continue  # a window may end before the blackout does
             if epoch := recording.epoch(began):
                 self.measure(trial, self.screen(epoch, self.excluded))
+                if trial.pending:
+                    break  # trials are decided in order
         timed = engine.phase in ("preview", "cue", "gap") and engine.trial is None
         if timed and engine.shown and recording.has_passed(engine.shown, engine.duration_s or 0):
             self.dispatch(events.Elapsed(step=engine.step))

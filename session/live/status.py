@@ -37,7 +37,6 @@ def status(
     if health.receiving:
         problems += _channel_problems(channels)
     choice, blind = session.manifest.plan.choice, session.manifest.plan.blind
-    hidden = {"confidence": None} if blind else {}  # a sham repeats that of an earlier row
     return Status(
         participant=session.manifest.participant,
         session=session.id,
@@ -53,7 +52,7 @@ def status(
         channels=channels,
         accuracy=accuracy(ledger.answers(), choice.chance) if choice and not blind else None,
         stages=tuple(stage for stage in diagnostics.stages() if not (blind and stage.name == "learning")),
-        trials=tuple(row(trial).model_copy(update=hidden) for trial in reversed(ledger.trials[-ROWS:])),
+        trials=tuple(map(row, reversed(ledger.trials[-ROWS:]))),
         problems=tuple(problems),
     )
 

@@ -1,8 +1,7 @@
 """From a spoken or typed word to a verdict."""
 
-import time
-from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -10,14 +9,14 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.process import JobProcess
 from ...configs.settings import Settings
-from ...decoder.data import ConceptSpace, unit
+from ...decoder.data import ConceptSpace
 from ...generation import truth
 from ...generation.truth_settings import TruthSettings
-from ...protocol.binary import Audio, Frame
 from ...remote.client import WorkerClient
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.encoder import embed_pictures
 from ...retrieval.encoder_spec import EncoderSpec
+from ...retrieval.language import wordnet
 from ...retrieval.words import Sense, Vocabulary, name_of
 from ...speech import hear
 from ..engine.events import Judged, Misheard
@@ -25,12 +24,22 @@ from ..engine.ledger import Trial
 from ..training.fitting import space_of
 from .diagnostics import Diagnostics
 from .guess_builder import GuessBuilder
-from .inbox import Inbox
+from .inbox import Inbox, SideThread, at_once
 
 Speaker = Literal["voice", "scene", "operator"]
-Answer = Callable[[Judged | Misheard, ConceptSpace | None], None]
-"""Takes the outcome, and the target to learn towards if there is one."""
 Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """What was said or typed, as it was understood."""
+
+    text: str
+    by: Speaker
+    sense: Sense | None
+    painted: ConceptSpace | None = None
+    unheard: str | None = None
+    """Why speech gave no text."""
 
 
 def paint_target(settings: TruthSettings, encoder: EncoderSpec, concept: str, word: str) -> ConceptSpace | None:
@@ -39,29 +48,6 @@ def paint_target(settings: TruthSettings, encoder: EncoderSpec, concept: str, wo
         return None
     embedded = embed_pictures(encoder, [picture])
     return ConceptSpace((concept,), embedded.cls, embedded.middle)
-
-
-class Microphone:
-    """Joins the pieces of one utterance."""
-
-    def __init__(self, max_seconds: float) -> None:
-        self._max_seconds = max_seconds
-        self._source: tuple[int, int, int] | None = None
-        self._pcm = bytearray()
-
-    def add(self, client: int, frame: Frame[Audio]) -> bytes | None:
-        """Return the utterance once it is whole. Past the limit it stops growing, and Whisper's caller refuses it."""
-        audio = frame.header
-        if audio.first:
-            self._source, self._pcm = (client, audio.trial, audio.rate_hz), bytearray()
-        if self._source != (client, audio.trial, audio.rate_hz):
-            return None
-        if len(self._pcm) <= 2 * audio.rate_hz * self._max_seconds:
-            self._pcm += frame.payload
-        if not audio.last:
-            return None
-        whole, self._source, self._pcm = bytes(self._pcm), None, bytearray()
-        return whole
 
 
 class WordJudge:
@@ -77,84 +63,92 @@ class WordJudge:
         link: WorkerClient | None,
     ) -> None:
         self._catalogue, self._guesses, self._settings = catalogue, guesses, settings
-        self._inbox, self._diagnostics, self._link = inbox, diagnostics, link
+        self._diagnostics, self._link = diagnostics, link
         self._vocabulary = Vocabulary(catalogue, settings.speech.language)
         self._phrases = self._vocabulary.phrases()
         self._vocabulary.resolve("thing")  # loads WordNet before the first word needs it
-        self._ears, self._painter = JobProcess(), JobProcess()
+        self._ears, self._painter, self._closed = JobProcess(), JobProcess(), False
+        self._waiting = SideThread("words", inbox, threads=8)
         if settings.speech.enabled:
-            self._then("speech", self._ears.submit(hear.warm_up, settings.speech, self._phrases))
+            self._waiting.later(self._result, "speech", self._ears.submit(hear.warm_up, settings.speech, self._phrases))
         if settings.truth.model:
-            self._then("truth pictures", self._painter.submit(truth.warm_up, settings.truth))
+            self._waiting.later(self._result, "truth pictures", self._painter.submit(truth.warm_up, settings.truth))
 
     def close(self) -> None:
-        self._ears.close()
-        self._painter.close()
+        self._closed = True
+        for part in (self._ears, self._painter, self._waiting):
+            part.close()
 
-    def hear(self, trial: Trial, pcm: bytes, rate_hz: int, answer: Answer) -> None:
-        def heard(hearing: hear.Hearing | None) -> None:
-            self._diagnostics.took("speech", since)
-            if hearing and hearing.text:
-                self.read(trial, hearing.text, "voice", answer)
-            else:
-                answer(Misheard(trial=trial.number, reason=hearing.reason if hearing else "Whisper failed."), None)
+    def hear(self, pcm: bytes, rate_hz: int) -> Future[Word]:
+        return self._waiting.later(self._heard, pcm, rate_hz)
 
-        since, samples = time.perf_counter(), np.frombuffer(pcm, "<i2")
-        self._then(
-            "speech", self._ears.submit(hear.hear, self._settings.speech, self._phrases, samples, rate_hz), heard
-        )
+    def read(self, text: str, by: Speaker) -> Future[Word]:
+        """Where no truth picture is painted, the word is understood at once."""
+        paints = self._settings.truth.model or (self._link and self._link.paints)
+        return self._waiting.later(self._understood, text, by) if paints else at_once(self._understood(text, by))
 
-    def read(self, trial: Trial, text: str, by: Speaker, answer: Answer) -> None:
-        def painted(target: ConceptSpace | None) -> None:
-            answer(*self._judge(trial, text, by, sense, target))
+    def verdict(self, trial: Trial, word: Word) -> tuple[Judged | Misheard, ConceptSpace | None]:
+        """Return it with the target to learn towards, if there is one.
 
-        if (found := self._vocabulary.resolve(text)) is None:
-            answer(
-                Misheard(trial=trial.number, reason=f"“{text}” does not name one object. Say or type just its name."),
-                None,
-            )
-            return
-        sense = found
-        if self._link and self._link.paints and sense.concept:
-            self._then("truth pictures", self._link.paint(sense.concept, name_of(sense.concept)), painted)
-        elif self._settings.truth.model and sense.concept:
-            english = sense.word if self._settings.speech.language == "en" else name_of(sense.concept)
-            job = (self._settings.truth, self._catalogue.encoder, sense.concept, english)
-            self._then("truth pictures", self._painter.submit(paint_target, *job), painted)
-        else:
-            painted(None)
-
-    def _judge(
-        self, trial: Trial, text: str, by: Speaker, sense: Sense, painted: ConceptSpace | None
-    ) -> tuple[Judged, ConceptSpace | None]:
-        catalogue = self._catalogue
+        For a word that names a concept of the catalogue, the guess must be that concept or one that it is a kind of.
+        The cosine decides only for other words.
+        """
+        catalogue, sense, painted = self._catalogue, word.sense, word.painted
+        if sense is None:
+            reason = word.unheard or f"“{word.text}” does not name one object. Say or type just its name."
+            return Misheard(trial=trial.number, reason=reason), None
+        assert trial.guess
+        guessed = trial.guess.hypotheses[0]
         known = space_of(catalogue, [sense.concept]) if sense.concept and sense.in_catalogue else None
         similarity = None
         if compared := painted or known:
-            shown = catalogue.photo_with_key(trial.guess.hypotheses[0].picture) if trial.guess else None
-            similarity = 0.0 if shown is None else float(unit(compared.cls[0]) @ catalogue.vector(shown))
-        threshold = catalogue.same_picture_threshold if painted else catalogue.same_concept_threshold
-        pictures = self._guesses.pictures_of(known.ids[0], 1) if known else ()
+            photo = catalogue.photo_with_key(guessed.picture)
+            shown = space_of(catalogue, [guessed.concept]).directions[0] if photo is None else catalogue.vector(photo)
+            similarity = float(compared.directions[0] @ shown)
+        if known:
+            matches = guessed.concept in wordnet.ancestors(known.ids[0])
+        else:
+            matches = similarity is not None and similarity >= catalogue.same_picture_threshold
         judged = Judged(
             trial=trial.number,
-            heard=text,
-            by=by,
+            heard=word.text,
+            by=word.by,
             concept=sense.concept,
             sense=f"{sense.word}: {sense.gloss}" if sense.gloss else sense.word,
             similarity=similarity,
-            matches=similarity is not None and similarity >= threshold,
-            picture=next(iter(pictures), None),
+            matches=matches,
+            picture=next(iter(self._guesses.pictures_of(known.ids[0], 1) if known else ()), None),
             painted=tuple(painted.cls[0].tolist()) if painted else None,
         )
         return judged, known or painted
 
-    def _then(self, topic: str, job: Future[Value], use: Callable[[Value | None], None] = lambda _: None) -> None:
-        """Hand a job's result to `use` on the session's thread, or None if it failed."""
+    def _heard(self, pcm: bytes, rate_hz: int) -> Word:
+        with self._diagnostics.timing("speech"):
+            job = self._ears.submit(hear.hear, self._settings.speech, self._phrases, np.frombuffer(pcm, "<i2"), rate_hz)
+            hearing = self._result("speech", job)
+        if hearing and hearing.text:
+            return self._understood(hearing.text, "voice")
+        return Word("", "voice", None, unheard=hearing.reason if hearing else "Whisper failed.")
 
-        def finish() -> None:
-            error = job.exception()
+    def _understood(self, text: str, by: Speaker) -> Word:
+        sense, job = self._vocabulary.resolve(text), None
+        if sense and sense.concept and self._link and self._link.paints:
+            job = self._link.paint(sense.concept, name_of(sense.concept))
+        elif sense and sense.concept and self._settings.truth.model:
+            english = sense.word if self._settings.speech.language == "en" else name_of(sense.concept)
+            job = self._painter.submit(
+                paint_target, self._settings.truth, self._catalogue.encoder, sense.concept, english
+            )
+        return Word(text, by, sense, job and self._result("truth pictures", job))
+
+    def _result(self, topic: str, job: Future[Value]) -> Value | None:
+        """Wait for a job. If it fails, say so and return None."""
+        try:
+            result = job.result()
+        except Exception as error:
             cause = error if isinstance(error, InputError) else f"{error!r}."
-            self._diagnostics.report(topic, error and f"There is a fault in {topic}: {cause} Typed words still work.")
-            use(None if error else job.result())
-
-        job.add_done_callback(lambda _: self._inbox.put(finish))
+            if not self._closed:
+                self._diagnostics.report(topic, f"There is a fault in {topic}: {cause} Typed words still work.")
+            return None
+        self._diagnostics.report(topic, None)
+        return result

@@ -4,30 +4,28 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...acquisition.recording import Recording
 from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...decoder.model import Model
 from ...retrieval.words import Vocabulary
 from ..candidates import candidates_of
 from ..decide import Screened, decide
-from ..recordings import cued_trials, no_trials, screen_for
 from ..results import Result
+from ..runs import Run
 from ..store.examples import Example, Examples, Label
 from ..training.fitting import space_of
 from ..training.models import ModelBuilder, without
+from ..trials import no_trials
 
 
-def decode_recordings(
-    recordings: Iterable[Recording], models: ModelBuilder, settings: Settings, choice: str
-) -> Iterator[Result]:
+def decode_recordings(runs: Iterable[Run], models: ModelBuilder, settings: Settings, choice: str) -> Iterator[Result]:
     """Nothing is learnt from the recordings, labelled or not. A channel that dies stays out, as it does live."""
     catalogue = models.catalogue
     spec = models.calibration.spec(settings, catalogue.identity)
     model = models.get(spec)
     vocabulary = Vocabulary(catalogue, settings.speech.language)
     candidates = candidates_of(choice, catalogue, vocabulary, model.anchors)
-    for result, screened, rate_hz in _trials(recordings, models, model, settings, to_learn=False):
+    for result, screened, rate_hz in _trials(runs, models, model, settings, to_learn=False):
         decision = None
         if not screened.rejected:
             current = models.get(without(spec, screened.dead))
@@ -35,14 +33,14 @@ def decode_recordings(
         yield result.decided(screened, decision)
 
 
-def learn_from_recordings(recordings: Iterable[Recording], models: ModelBuilder, settings: Settings) -> tuple[int, str]:
+def learn_from_recordings(runs: Iterable[Run], models: ModelBuilder, settings: Settings) -> tuple[int, str]:
     """Put each usable trial in the replay buffer, as if its word had been spoken, and adapt. Return how many there
     were, and what came of it."""
     if not settings.adaptation.enabled:
         raise InputError("`adaptation.enabled` is false, so nothing would be learnt. Set it to true.")
     calibration, catalogue = models.calibration, models.catalogue
     model = models.get(calibration.spec(settings, catalogue.identity))
-    usable = [trial for trial in _trials(recordings, models, model, settings, to_learn=True) if not trial[1].rejected]
+    usable = [trial for trial in _trials(runs, models, model, settings, to_learn=True) if not trial[1].rejected]
     if repeated := [result.source for result, _, _ in usable if not result.held_out]:
         raise InputError(f"The model has already learnt from {repeated[0]}. Give other recordings.")
     for result, screened, rate_hz in usable:
@@ -59,24 +57,22 @@ def learn_from_recordings(recordings: Iterable[Recording], models: ModelBuilder,
 
 
 def _trials(
-    recordings: Iterable[Recording], models: ModelBuilder, model: Model, settings: Settings, to_learn: bool
+    runs: Iterable[Run], models: ModelBuilder, model: Model, settings: Settings, to_learn: bool
 ) -> Iterator[tuple[Result, Screened, float]]:
     """Yield each trial, undecided. Its `dead` holds every channel that has died so far in its recording."""
     vocabulary = Vocabulary(models.catalogue, settings.speech.language)
-    markers, found = [], False
-    for recording in recordings:
-        markers += (event.name for event in recording.events)
-        simulated = recording.simulated or models.calibration.manifest.simulated
-        screen = screen_for(recording, model.channels, (*model.excluded, *settings.channels.exclude))
-        seen = models.calibration.has_seen(recording.path)
-        dead: set[str] = set()
-        for number, cued in enumerate(cued_trials(recording, settings, vocabulary, to_learn)):
+    found = False
+    for run in runs:
+        simulated = run.simulated or models.calibration.manifest.simulated
+        screen = run.screen(model.channels, (*model.excluded, *settings.channels.exclude))
+        seen = models.calibration.has_seen(run.path)
+        dead = set(run.excluded).intersection(model.channels)
+        for number, trial in enumerate(run.of_task("imagine")):
             found = True
-            screened = screen(cued.epoch, {*model.excluded, *dead})
+            screened = screen(trial.epoch, {*model.excluded, *dead})
             dead.update(() if screened.rejected else screened.dead)
-            result = Result(
-                source=str(recording.path), trial=number, truth=cued.concept, held_out=not seen, simulated=simulated
-            )
-            yield result, replace(screened, dead=tuple(sorted(dead))), recording.rate_hz
+            truth = run.concept(trial, vocabulary, to_learn)
+            result = Result(source=str(run.path), trial=number, truth=truth, held_out=not seen, simulated=simulated)
+            yield result, replace(screened, dead=tuple(sorted(dead.difference(model.excluded)))), run.rate_hz
     if not found:
-        raise no_trials(markers)
+        raise no_trials()

@@ -11,11 +11,11 @@ from ...configs.settings import Settings
 from ...decoder.model import Model
 from ..decide import RANKING_LENGTH, Samples, decide
 from ..engine.events import Measured, ModelChanged, ModelSpec
-from ..engine.ledger import Ledger, Trial
+from ..engine.ledger import Ledger
+from ..recorded import session_runs
 from ..results import Result
 from ..store.participant import Participant
 from ..store.session import Session
-from ..tapes import RecordedEeg
 from ..training.models import ModelBuilder, without
 
 MODEL_SETTINGS = ("decoder", "adaptation", "channels")
@@ -43,10 +43,8 @@ def replay(
     own copies are used, and nothing outside its folder is read.
     """
     manifest, events = session.manifest, session.events()
-    tapes = RecordedEeg(session, settings.channels, chunk_size)
+    placed = ((run, trial.epoch) for run in session_runs(session, settings, chunk_size) for trial in run.trials)
     candidates = candidates or manifest.plan.candidates
-    delay_s = settings.clock.amplifier_lag_s - manifest.settings.clock.amplifier_lag_s
-    display_delay_s = settings.clock.display_lag_s - manifest.settings.clock.display_lag_s
     stored = lru_cache(maxsize=1)(session.model)
 
     # Which model was in use, and which channels were out, when each trial's samples came in.
@@ -62,23 +60,24 @@ def replay(
         return models.get(without(_restated(change.spec, settings, models), {*change.spec.excluded, *dead}))
 
     imagined: dict[int, Samples] = {}
-    for trial in filter(_is_decoded, ledger.trials):
+    for trial in ledger.trials:
+        recorded = next(placed) if trial.measured else None
+        if trial.began.purpose not in ("cued", "free", "marker"):
+            continue
         then = Result.logged(session.id, trial, manifest.simulated)
-        if trial.number not in situations:
+        if recorded is None or trial.number not in situations:
             yield Replayed(then, then)
             continue
-        change, excluded = situations[trial.number]
-        tape = tapes.of(trial)
-        lag_s = delay_s + (0.0 if trial.began.purpose == "marker" else display_delay_s)
-        epoch = tape.epoch(trial, settings.decoder.window_s, lag_s)
-        screened = tape.screen(epoch, {*excluded, *stored(change.identity).excluded})
+        (run, epoch), (change, excluded) = recorded, situations[trial.number]
+        screen = run.screen(manifest.channels, manifest.channels)  # what the session did without, so does the file
+        screened = screen(epoch, {*excluded, *stored(change.identity).excluded})
         decision = None
         if not screened.rejected:
             imagined = {number: imagined[number] for number in trial.began.builds_on if number in imagined}
             imagined[trial.number] = screened.samples_uv
             model = model_for(change, screened.dead)
             decision, _ = decide(
-                model, list(imagined.values()), tape.rate_hz, settings.decoder, candidates, ranking_length
+                model, list(imagined.values()), run.rate_hz, settings.decoder, candidates, ranking_length
             )
         yield Replayed(then, then.decided(screened, decision))
 
@@ -133,10 +132,6 @@ def _restated(spec: ModelSpec, settings: Settings, models: ModelBuilder) -> Mode
             "words": spec.words if settings.adaptation.enabled else (),
         }
     )
-
-
-def _is_decoded(trial: Trial) -> bool:
-    return trial.began.purpose in ("cued", "free", "marker")
 
 
 def _fate(result: Result) -> str:

@@ -6,10 +6,10 @@ from typing import Self
 
 from ...base.errors import InputError
 from ...base.files import atomic_write
+from ...base.formats import FORMAT, refuse_newer
 from ...retrieval.catalogue import STARTER, Catalogue
 from ..engine.record import Record
-
-FORMAT = 1
+from .upgrade import upgraded
 
 
 class Document(Record):
@@ -22,17 +22,11 @@ class Document(Record):
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls.parse(path.read_bytes(), path)
+            content = json.loads(path.read_bytes())
+            refuse_newer(content["format"], path)
+            return cls.model_validate(upgraded(content) | {"format": FORMAT})
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Restore it from a backup.") from None
-
-    @classmethod
-    def parse(cls, text: bytes, path: Path) -> Self:
-        try:
-            content = json.loads(text)
-            if content["format"] > FORMAT:
-                raise InputError(f"{path} was written by a newer DreamWalking (format {content['format']}). Upgrade.")
-            return cls.model_validate(content)
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged. Restore it from a backup. {error}") from None
 

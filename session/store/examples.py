@@ -5,16 +5,14 @@ Examples hold samples, not covariances, so that other bands, a shorter window or
 
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.errors import InputError
-from ...base.files import atomic_write
+from ...base import archive
 from ...decoder.data import ConceptSpace
 from ..engine.record import Record
-from .documents import Document
+from .upgrade import upgraded_examples
 
 
 class Label(Record):
@@ -35,13 +33,6 @@ class Example:
     """(n_channels, n_times)"""
 
 
-class _Header(Document):
-    channels: tuple[str, ...]
-    labels: tuple[Label, ...]
-    encoder: str
-    concepts: tuple[str, ...]
-
-
 @dataclass(frozen=True, eq=False)
 class Examples:
     channels: tuple[str, ...]
@@ -51,26 +42,17 @@ class Examples:
     encoder: str
 
     def save(self, path: Path) -> None:
-        labels = tuple(example.label for example in self.items)
-        header = _Header(channels=self.channels, labels=labels, encoder=self.encoder, concepts=self.targets.ids)
-        with atomic_write(path) as file:
-            np.savez(
-                file,
-                *(example.samples_uv for example in self.items),
-                header=np.frombuffer(header.model_dump_json().encode(), np.uint8),
-                cls=self.targets.cls,
-                middle=self.targets.middle,
-            )
+        tree = {
+            "channels": self.channels,
+            "labels": [example.label.model_dump() for example in self.items],
+            "samples_uv": [example.samples_uv for example in self.items],
+            "targets": self.targets,
+            "encoder": self.encoder,
+        }
+        archive.save(path, "examples", tree)
 
     @staticmethod
     def load(path: Path) -> "Examples":
-        try:
-            with path.open("rb") as file, np.load(file) as arrays:
-                header = _Header.parse(arrays["header"].tobytes(), path)
-                items = tuple(Example(label, arrays[f"arr_{index}"]) for index, label in enumerate(header.labels))
-                targets = ConceptSpace(header.concepts, arrays["cls"], arrays["middle"])
-        except (OSError, EOFError, KeyError, ValueError, BadZipFile) as error:
-            raise InputError(
-                f"{path} cannot be read ({error}). Restore it from a backup, or calibrate again."
-            ) from None
-        return Examples(header.channels, items, targets, header.encoder)
+        tree = archive.load(path, "examples", upgraded_examples)
+        items = tuple(map(Example, map(Label.model_validate, tree["labels"]), tree["samples_uv"]))
+        return Examples(tree["channels"], items, ConceptSpace(**tree["targets"]), tree["encoder"])

@@ -1,14 +1,14 @@
 """The append-only log of a session: one JSON event a line."""
 
+import json
 import os
 import threading
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from ...base.errors import InputError
 from ..engine.events import EVENT, Event
+from .upgrade import upgraded
 
 SYNC_EVERY_S = 1.0
 
@@ -18,8 +18,8 @@ def read_log(path: Path) -> list[Event]:
     events = []
     for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else [], start=1):
         try:
-            events.append(EVENT.validate_json(line))
-        except ValidationError:
+            events.append(EVENT.validate_python(upgraded(json.loads(line))))
+        except (ValueError, TypeError):
             raise InputError(f"Line {number} of {path} is damaged. Restore the file from a backup.") from None
     return events
 

@@ -69,7 +69,7 @@ def build(order: FitJob) -> Built:
     calibration = [_material(path, spec.decoder.model_dump_json()) for path in order.calibration_files]
     whole, encoder = _concepts(order.catalogue, spec.catalogue)
     space = _with_targets(whole, encoder, calibration)
-    key = (order.calibration_files, spec.model_copy(update={"words": ()}))
+    key = (*calibration, spec.model_copy(update={"words": ()}))
     if key not in _frozen:
         _frozen.clear()
         _frozen[key] = _fit(calibration, space, spec)
@@ -132,8 +132,14 @@ def _concepts(folder: Path, identity: str) -> tuple[ConceptSpace, str]:
     return space_of(catalogue), catalogue.encoder.model
 
 
-@lru_cache(maxsize=4096)
 def _material(path: Path, settings_json: str) -> _Material:
+    """A path does not name a file for good: a participant can be erased, and their id given to another."""
+    facts = path.stat()
+    return _read(path, (facts.st_ino, facts.st_size, facts.st_mtime_ns), settings_json)
+
+
+@lru_cache(maxsize=4096)
+def _read(path: Path, _version: tuple[int, ...], settings_json: str) -> _Material:
     return _material_of(Examples.load(path), DecoderSettings.model_validate_json(settings_json))
 
 

@@ -1,21 +1,17 @@
 """A calibrated participant, opened for decoding: their settings, catalogue and models."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 from ...base.process import JobProcess
+from ...configs.load import load_settings, settings_from
 from ...configs.settings import Settings
 from ...decoder.model import Model
 from ...retrieval.catalogue import Catalogue
 from ..engine.events import ModelSpec
 from ..store.calibration import Calibration
+from ..store.participant import Participant
 from .fitting import Built, FitJob, build
-
-
-def habits_of(calibration: Calibration, defaults: Settings) -> Settings:
-    """Return the defaults, with what must stay as it was at calibration unless the user says otherwise."""
-    then = calibration.manifest.settings
-    settings = defaults.changed("session", blackout_s=then.session.blackout_s, eyes=then.session.eyes)
-    return settings.model_copy(update={"decoder": then.decoder})
 
 
 class ModelBuilder:
@@ -46,6 +42,21 @@ class ModelBuilder:
 
     def __exit__(self, *_: object) -> None:
         self.process.close()
+
+
+def open_models(
+    participant: Participant,
+    catalogue: Path | None = None,
+    config: Path | None = None,
+    events: list[str] | None = None,
+    study: Path | None = None,
+) -> tuple[ModelBuilder, Settings]:
+    """The decoder, the blackout and the eyes stay as they were at calibration, unless the files say otherwise."""
+    calibration = participant.calibration()
+    then = calibration.manifest.settings
+    habits = load_settings().changed("session", blackout_s=then.session.blackout_s, eyes=then.session.eyes)
+    settings = settings_from(config, events, habits.model_copy(update={"decoder": then.decoder}), study)
+    return ModelBuilder(calibration, calibration.manifest.catalogue.open(catalogue)), settings
 
 
 def without(spec: ModelSpec, channels: Collection[str]) -> ModelSpec:

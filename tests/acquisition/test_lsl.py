@@ -61,7 +61,7 @@ def test_ten_minutes_sent_at_once_are_recorded_as_sent_though_stop_comes_straigh
     sender = outlet(name, "a", kind="int32")
     with connect(name) as source, Recorder(source, tmp_path / "eeg.xdf", lambda _: None, print):
         push(sender, 0, 300_000)
-    stream, chunk = read_own(tmp_path / "eeg.xdf")
+    stream, chunk, _ = read_own(tmp_path / "eeg.xdf")
     assert (stream.name, stream.labels, stream.units) == (name, tuple(LABELS), ("uV",) * 4)
     assert chunk.samples.dtype == np.int32
     assert np.array_equal(chunk.samples[:, 3], np.arange(300_000))

@@ -98,7 +98,7 @@ def test_samples_keep_the_senders_format_and_every_digit_of_their_stamps(path, k
     sent = chunk(0, 100, stream.dtype)
     with closing(XdfWriter(path, stream)) as writer:
         writer.write_samples(sent)
-    description, own = read_own(path)
+    description, own, _ = read_own(path)
     theirs = pyxdf.load_xdf(path, synchronize_clocks=False, dejitter_timestamps=False)[0][0]
     assert description == stream
     for samples, stamps in ((own.samples, own.stamps_s), (theirs["time_series"], theirs["time_stamps"])):

@@ -43,3 +43,10 @@ def test_a_file_from_notepad_changes_only_what_it_names(tmp_path):
 def test_a_mistake_is_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         load(tmp_path, text)
+
+
+def test_a_changed_setting_is_checked():
+    with pytest.raises(InputError, match=r"`calibration\.anchors`"):
+        Settings().changed("calibration", anchors=1)
+    with pytest.raises(InputError, match=r"`session\.retrys`"):
+        Settings().changed("session", retrys=1)

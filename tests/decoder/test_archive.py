@@ -47,7 +47,7 @@ def test_a_failed_save_leaves_the_old_model(person, tmp_path, monkeypatch):
 def test_newer_torn_and_foreign_files_are_refused(person, tmp_path, monkeypatch):
     path = tmp_path / "model"
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "FORMAT", 2)
+        patch.setattr(archive, "FORMAT", 99)
         person.model.save(path)
     with pytest.raises(InputError, match="newer"):
         Model.load(path)

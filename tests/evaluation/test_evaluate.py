@@ -17,7 +17,6 @@ from dreamwalking.acquisition.xdf.writer import XdfWriter
 from dreamwalking.base.errors import InputError
 from dreamwalking.cli.app import app
 from dreamwalking.configs.settings import Settings
-from dreamwalking.protocol.client import Rate
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.plan import Plan
 from dreamwalking.session.store.documents import CatalogueReference
@@ -88,7 +87,7 @@ def test_viewing_is_never_pooled_with_imagery(studio, tmp_path):
 def test_bad_input_is_refused_with_its_cause(studio, tmp_path):
     (file,) = studio.files(tmp_path, [PAIR])
     (unmarked,) = studio.files(tmp_path, [PAIR], task="other")
-    with pytest.raises(InputError, match="hold the same trials"):
+    with pytest.raises(InputError, match="the same trials"):
         evaluate(file, file)
     with pytest.raises(InputError, match=r"other/cup.*--event"):
         evaluate(unmarked)
@@ -133,7 +132,7 @@ def test_a_calibration_is_judged_from_before_its_cue_and_not_from_before_the_pre
     def describe(number, concept, onset):
         cue_onset = onset.model_copy(update={"time_s": onset.time_s - 2.5})
         fields = {"purpose": "calibration" if number else "practice", "cue": concept, "cue_onset": cue_onset}
-        return fields | {"block": number // 4}, [Rate(trial=number, vividness=1 + number % 3)]
+        return fields | {"block": number // 4}, [events.Rated(trial=number, vividness=1 + number % 3)]
 
     words = [word for run in studio.shuffled(PAIR, runs=2) for word in run]
     folder = write_session(studio, tmp_path / "session", words, describe, "calibration", gain=1, during=(-1.5, 4))

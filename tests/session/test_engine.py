@@ -6,8 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dreamwalking.configs.settings import Settings
-from dreamwalking.protocol.client import Control, Rate
-from dreamwalking.protocol.state import Guess, Hypothesis
 from dreamwalking.protocol.wording import prompt
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.engine import Engine
@@ -21,7 +19,7 @@ ANCHORS = [Anchor(concept=name, name=name, pictures=(f"{name}-1", f"{name}-2")) 
 
 
 class Driver:
-    """Feeds an engine as the runtime would, and keeps the log."""
+    """Feeds an engine as a runner would, and keeps the log."""
 
     def __init__(self, mode, settings=None):
         self.settings = settings or Settings().changed("calibration", blocks=3, blocks_between_breaks=2)
@@ -52,8 +50,10 @@ class Driver:
         decision = guess = None
         if not rejected and self.engine.plan.mode == "live":
             decision = events.Decision(model="", mask=(), ranking=("a",), probabilities=(1,), confidence=1, chance=0.5)
-            hypotheses = (Hypothesis(concept="a", name="a", probability=1, picture="a-1"),)
-            guess = Guess(trial=number, hypotheses=hypotheses, confidence=1, coherence=1, kind=None, repeats=1)
+            hypotheses = (events.ShownConcept(concept="a", name="a", probability=1, picture="a-1"),)
+            guess = events.ShownGuess(
+                trial=number, hypotheses=hypotheses, confidence=1, coherence=1, kind=None, repeats=1
+            )
         details = {"rejected": rejected, "decision": decision, "guess": guess, "late": late}
         return self.send(events.Measured(trial=number, start=0, stop=1, **details))
 
@@ -71,12 +71,12 @@ class Driver:
         if engine.duration_s:
             return self.send(events.Elapsed(step=engine.step))
         if engine.phase == "rating":
-            return self.send(Rate(trial=self.state.trial, vividness=4))
+            return self.send(events.Rated(trial=self.state.trial, vividness=4))
         if engine.phase == "fitting":
             return self.send(events.Fitted(outcome=""))
         if engine.phase == "cloud":
             return self.say("b")
-        return self.press() if engine.action else self.send(Control(action="start"))
+        return self.press() if engine.action else self.send(events.Controlled(action="start"))
 
     def advance_to(self, phase, scored=False):
         while self.engine.phase != phase or (scored and self.engine.agenda[0].kind != "calibration"):
@@ -212,7 +212,7 @@ def test_a_rejected_repeat_returns_to_the_cloud_that_it_would_have_added_to():
     driver.measure()
     driver.press()
     assert driver.measure(rejected="frozen").guess.trial == 0
-    assert driver.engine.ledger.answerable(0)
+    assert driver.engine.ledger.latest_imagining(0).number == 0
     driver.press()
     assert driver.engine.trial.began.builds_on == (0,)
 
@@ -220,6 +220,7 @@ def test_a_rejected_repeat_returns_to_the_cloud_that_it_would_have_added_to():
 def test_guessing_a_habit_is_not_above_chance():
     score = accuracy([("dog", "dog")] * 10 + [("dog", "cup")] * 10, 1 / 456)
     assert score.low < score.chance == pytest.approx(0.5)
+    assert accuracy([("dog", "dog")] * 2, 0.1).chance == 0.1
     assert accuracy([(str(number), str(number)) for number in range(20)], 1 / 456).chance == 1 / 456
 
 
@@ -242,9 +243,9 @@ def test_a_press_for_an_earlier_step_starts_nothing():
 MISHAPS = {
     "reject": lambda driver: driver.advance(rejected="frozen"),
     "interrupt": lambda driver: driver.send(events.Interrupted()),
-    "pause": lambda driver: driver.send(Control(action="pause")),
+    "pause": lambda driver: driver.send(events.Controlled(action="pause")),
     "crash": lambda driver: driver.open(),
-    "end and resume": lambda driver: (driver.send(Control(action="end")), driver.open()),
+    "end and resume": lambda driver: (driver.send(events.Controlled(action="end")), driver.open()),
     "dropout": lambda driver: [driver.send(events.Signal(receiving=receiving)) for receiving in (False, True)],
     "refit": lambda driver: [driver.send(event) for event in (events.Delayed(), events.Fitted(outcome=""))],
     "press": lambda driver: driver.press(),

@@ -11,7 +11,7 @@ import soundfile
 from dreamwalking.acquisition.xdf.recovery import read_own
 from dreamwalking.protocol import client
 from dreamwalking.protocol.binary import Audio, Frame
-from dreamwalking.session.engine.events import ModelChanged
+from dreamwalking.session.engine.events import ModelChanged, Noted
 from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.session.store.blocked import blocked_pictures
 from dreamwalking.simulator.amplifier import Amplifier
@@ -54,7 +54,7 @@ def test_words_turn_a_cloud_solid_or_dissolve_it(lab):
 
     lab.imagine("apple")
     assert lab.say("a wheelbarrow").verdict.outcome == "unknown"
-    status = lab.operator.until("status", lambda status: status.trials[0].word == "a wheelbarrow")
+    status = lab.operator.until("status", lambda status: "a wheelbarrow" in [row.word for row in status.trials])
     assert "not in the catalogue" in status.trials[0].outcome
     assert (status.accuracy.hits, status.accuracy.trials) == (1, 3)
     assert [line["first_attempt"] for line in lab.end()] == [True, True, False, False, True]
@@ -73,17 +73,37 @@ def test_imagining_again_condenses_the_cloud_and_the_operator_can_block_and_corr
     lab.operator.send(client.Block(picture=picture))
     lab.scene.until("cloud", lambda cloud: picture not in [group.picture for group in cloud.header.groups])
     assert blocked_pictures() == {picture}
+    blocked = lab.scene.until("state", lambda state: state.guess.hypotheses[0].picture != picture).guess
+    assert [(h.name, h.probability) for h in blocked.hypotheses] == [
+        (h.name, h.probability) for h in guesses[-1].hypotheses
+    ]
 
     lab.say("cat")
     assert lab.imagine("cup").phase == "cloud"
     lab.scene.send(client.Correct(trial=5, text="chair"))  # no longer the scene's to change
     lab.operator.send(client.Correct(trial=5, text="dog"))
     lab.operator.send(client.Note(text="<b>sneezed</b>"))
-    lab.end()
-    assert [trial.truth for trial in lab.session.ledger().trials] == [CONCEPT["dog"]] * 6 + [None]
+    printed = {line["trial"]: line["truth"] for line in lab.end()}
+    assert (
+        [trial.truth for trial in lab.session.ledger().trials] == [*printed.values()] == [CONCEPT["dog"]] * 6 + [None]
+    )
     assert [event.heard for event in lab.session.events() if event.type == "judged"] == ["cat", "dog"]
-    assert client.Note(text="<b>sneezed</b>") in lab.session.events()
+    assert Noted(text="<b>sneezed</b>") in lab.session.events()
     assert len(reproduced(lab.session)) == 7
+
+
+def test_a_word_typed_while_the_object_is_imagined_again_answers_both_imaginings(lab):
+    calibrate()
+    lab.live()
+    first = lab.imagine("dog")
+    with lab.lock:
+        state = lab.press("dog")
+        lab.operator.send(client.Word(trial=first.trial, text="dog"))
+        lab.operator.until("status", lambda status: len(status.trials) == 2)
+        lab.hurry(4.1)
+    verdict = lab.scene.after(state, "verdict").verdict
+    assert (verdict.trial, verdict.outcome) == (1, "solid")
+    assert [(line["truth"], line["corrected"]) for line in lab.end()] == [(CONCEPT["dog"], False)] * 2
 
 
 def test_without_a_signal_the_cloud_is_fog_and_the_console_says_why(lab):
@@ -249,7 +269,9 @@ def test_a_spoken_word_is_learnt_survives_a_restart_and_can_be_taken_back(lab, c
     undone = changes(4)[-1]
     assert (undone.spec, undone.identity) == (learnt.spec, learnt.identity)
     assert lab.scene["state"].phase == "cloud"
-    assert [line["model"] for line in lab.end()] == [start, learnt.identity]
+    *printed, taken_back = lab.end()
+    assert [line["model"] for line in printed] == [start, learnt.identity]
+    assert (taken_back["trial"], taken_back["truth"], taken_back["corrected"]) == (1, None, True)
     assert not list(lab.session.folder.glob("*.wav"))
     assert "from refitted models" in cli("replay", lab.session.id, "--refit").stderr
 

@@ -9,10 +9,10 @@ import pytest
 from dreamwalking.configs.settings import Settings
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.session.offline.decode import decode_recordings
-from dreamwalking.session.recordings import recordings_at
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.training.calibrating import CalibrationData
 from dreamwalking.session.training.models import ModelBuilder
+from dreamwalking.session.trials import read_runs
 
 EVENTS = ("--event", "T1=dog", "--event", "T2=cup")
 SETTINGS = Settings().model_copy(update={"events": Settings().events.with_options(EVENTS[1::2])})
@@ -28,13 +28,13 @@ def run(shared, number):
 
 def calibrated(paths, pseudonym="S002"):
     collection, participant = CalibrationData(SETTINGS, Catalogue.open(STARTER)), Participant(pseudonym)
-    collection.add_paths(paths)
+    collection.add_runs(read_runs(paths, SETTINGS))
     with participant.claimed():
         return ModelBuilder(collection.calibrate(participant).calibration, collection.catalogue)
 
 
 def decoded(path, models, choice="anchors"):
-    return list(decode_recordings(recordings_at([path], SETTINGS), models, SETTINGS, choice))
+    return list(decode_recordings(read_runs([path], SETTINGS), models, SETTINGS, choice))
 
 
 def test_real_imagined_movements_are_decoded_on_held_out_runs(shared):

@@ -14,7 +14,8 @@ from dreamwalking.protocol.client import Control
 from dreamwalking.protocol.ports import Received
 from dreamwalking.protocol.state import State
 from dreamwalking.session import planning
-from dreamwalking.session.live import live_runner
+from dreamwalking.session.live import deciding, live_runner
+from dreamwalking.session.live.diagnostics import Diagnostics
 from dreamwalking.session.live.inbox import Inbox
 from dreamwalking.session.live.runner import Connections
 from dreamwalking.session.store.participant import Participant
@@ -35,7 +36,11 @@ def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_
     source = open_source(settings.changed("amplifier", stream=lab.amplifier.source_id).amplifier)
     plan = planning.live_plan(participant, CATALOGUE, settings, done.model.anchors, (), realign=False)
     session = planning.new_session(participant, plan, CATALOGUE, settings, source.description, model=done.model)
-    connections, decide, calls = Connections(source, None, screens, Inbox(), said.append), live_runner.decide, []
+    connections, decide, calls = (
+        Connections(source, None, screens, Inbox(), Diagnostics(said.append)),
+        deciding.decide,
+        [],
+    )
 
     def troubled(*arguments):
         calls.append(None)
@@ -56,13 +61,14 @@ def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_
         sent.append(lab.amplifier.now_s)
         connections.inbox.put(Received(0, "operator", Control(action="end")))
 
-    monkeypatch.setattr(live_runner, "decide", troubled)
+    monkeypatch.setattr(deciding, "decide", troubled)
     monkeypatch.setattr(live_runner, "LATE_S", 0.2)
     with ModelBuilder(done.calibration, CATALOGUE) as models:
-        runner, sent = live_runner.LiveRunner(session, models, connections, lambda _: True), []
+        runner, sent = live_runner.LiveRunner(session, models, connections), []
         connections.inbox.later(threading.Thread(target=operate, daemon=True).start)
         with pytest.raises(ZeroDivisionError):
             runner.run()
+    source.close()
 
     stamps_s = read_own(session.eeg_path(1))[1].stamps_s
     assert np.diff(stamps_s) == pytest.approx(1 / 128)

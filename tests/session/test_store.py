@@ -4,14 +4,14 @@ import json
 import pytest
 
 from dreamwalking.base.errors import InputError
-from dreamwalking.protocol.client import Note
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.session.candidates import read_concepts
+from dreamwalking.session.engine.events import Noted
 from dreamwalking.session.store.log import LogWriter, read_log
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.tests.lab import CATALOGUE, CONCEPT, calibrate
 
-NOTES = [Note(text=f"note {number}\nè") for number in range(3)]
+NOTES = [Noted(text=f"note {number}\nè") for number in range(3)]
 
 
 def write(path, notes):
@@ -35,12 +35,12 @@ def test_a_log_cut_at_any_byte_keeps_its_whole_lines_and_can_be_added_to(tmp_pat
 
 def test_a_full_disk_holds_the_log_back_until_there_is_room(tmp_path):
     class Cramped:
-        connections = 10
+        room = 10
 
         def write(self, data):
-            if not self.connections:
+            if not self.room:
                 raise OSError(errno.ENOSPC, "No space left on device")
-            self.connections -= (written := real.write(data[: self.connections]))
+            self.room -= (written := real.write(data[: self.room]))
             return written
 
         def __getattr__(self, name):
@@ -51,7 +51,7 @@ def test_a_full_disk_holds_the_log_back_until_there_is_room(tmp_path):
     for note in NOTES:
         writer.append(note)
     assert "No space left" in writer.problem
-    writer._file.connections = 1000
+    writer._file.room = 1000
     writer.close()
     assert (read_log(tmp_path / "log.jsonl"), writer.problem) == (NOTES, None)
 

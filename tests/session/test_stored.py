@@ -9,7 +9,7 @@ from dreamwalking.configs.settings import Settings
 from dreamwalking.retrieval.catalogue import Catalogue
 from dreamwalking.session.offline.decode import decode_recordings
 from dreamwalking.session.offline.replay import replay, verified
-from dreamwalking.session.recordings import session_recordings
+from dreamwalking.session.recorded import session_runs
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session
 from dreamwalking.session.training.models import ModelBuilder
@@ -38,9 +38,9 @@ def test_a_participant_of_format_1_keeps_their_profile_words_and_model_and_can_b
     spec = calibration.spec(settings, calibration.manifest.catalogue.identity)
     assert (len(spec.words), len(spec.days)) == (2, 1)
     assert calibration.kept_model(spec).score.trials == 20
-    recordings = session_recordings(Session(participant.session_folders()[0]))
+    runs = session_runs(Session(participant.session_folders()[0]))
     frozen = Settings(decoder=settings.decoder).changed("adaptation", enabled=False)
-    results = list(decode_recordings(recordings, ModelBuilder(calibration, catalogue), frozen, "anchors"))
+    results = list(decode_recordings(runs, ModelBuilder(calibration, catalogue), frozen, "anchors"))
     assert sum(result.ranking[0] == result.truth for result in results) >= 17
 
 

@@ -75,7 +75,8 @@ def test_a_sham_shows_another_trials_cloud_gives_nothing_away_and_teaches_nothin
     shams = [trial for trial in lab.session.ledger().trials if trial.sham]
     assert [result["trial"] for result in results if result["sham"]] == [trial.number for trial in shams]
     assert len(shams) == 2
-    assert all(shown[trial.number] == shown[trial.measured.sham_of] for trial in shams)
+    assert all(shown[trial.number][0].concept == shown[trial.measured.sham_of][0].concept for trial in shams)
+    assert len({hypotheses[1].probability for hypotheses in shown}) == 8
     assert all(trial.measured.sham_of < trial.number for trial in shams)
     assert len(calibration.spec(lab.session.manifest.settings, "").words) == 6
     assert departures_of(lab.session, load_study(study)) == (

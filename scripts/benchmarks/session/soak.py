@@ -24,7 +24,7 @@ from ....acquisition.xdf.recovery import read_own
 from ....base.process import JobProcess
 from ....protocol.binary import Audio, Frame
 from ....retrieval.catalogue import STARTER, Catalogue
-from ....session.tapes import recorded_parts
+from ....session.recorded import recorded_parts
 from ....simulator.amplifier import outlet_for
 from ....simulator.brain import Brain
 from .rig import Rig

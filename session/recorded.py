@@ -1,0 +1,136 @@
+"""A session's files as runs. Each trial is placed by its time, through the same buffer as live EEG."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..acquisition.channels.layout import ChannelLayout, layout_of
+from ..acquisition.description import StreamDescription
+from ..acquisition.epoch import Epoch
+from ..acquisition.file_settings import ChannelSettings
+from ..acquisition.live.source import Chunk
+from ..acquisition.recording import Event, Recording, SessionTiming
+from ..acquisition.timing.segments import find_small_losses
+from ..acquisition.timing.timeline import SampleBuffer, find_breaks
+from ..acquisition.xdf.recovery import read_own
+from ..base.errors import InputError
+from ..configs.settings import Settings
+from .engine.ledger import Trial
+from .runs import RecordedTrial, Run, check_window
+from .store.session import Session
+
+HEADER_BYTES = 1_000_000
+UNCUED = "imagine"
+"""The marker of a trial whose concept is not known."""
+CUT_SHORT = "The recording ends before the trial does."
+DAMAGED = "The file is damaged where the trial was."
+
+
+def layout_for(description: StreamDescription, settings: ChannelSettings) -> ChannelLayout:
+    return layout_of(description.labels, description.types, description.units, settings)
+
+
+def session_runs(session: Session, settings: Settings | None = None, chunk_size: int | None = None) -> Iterator[Run]:
+    """Yield a run for each file, with every trial whose samples came in, under other `settings` if they are given."""
+    settings, ledger = settings or session.manifest.settings, session.ledger()
+    check_window(settings.decoder.window_s, session.manifest.settings.session.blackout_s, session.id)
+    measured = [trial for trial in ledger.trials if trial.measured]
+    for part in sorted({*recorded_parts(session), *(trial.began.onset.part for trial in measured)}):
+        here = [trial for trial in measured if trial.began.onset.part == part]
+        yield replace(_Part(session, part, settings, chunk_size).run(here), excluded=ledger.excluded)
+
+
+def recorded_parts(session: Session) -> list[int]:
+    """A program that is killed as it starts leaves a file with no samples, which is passed over."""
+    return [part for part in session.parts() if _holds_eeg(session.eeg_path(part))]
+
+
+def marker_of(trial: Trial, lost: bool = False) -> str:
+    """Only a usable trial whose concept was fixed beforehand is `imagine/`, so that no other is mistaken for one."""
+    purpose = trial.began.purpose
+    if trial.rejected or lost:
+        purpose = "rejected"
+    elif purpose in ("calibration", "cued", "marker"):
+        purpose = "imagine" if trial.began.cue else "free"
+    elif purpose == "free" and not trial.first_attempt:
+        purpose = "retry" if trial.began.retry else "repeat"
+    if trial.truth:
+        return f"{purpose}/{trial.truth}"
+    return UNCUED if purpose == "free" else purpose
+
+
+class _Part:
+    def __init__(self, session: Session, part: int, settings: Settings, chunk_size: int | None) -> None:
+        self._session, self._settings, self._path = session, settings, session.eeg_path(part)
+        description, self._eeg, self._losses = read_own(self._path)
+        self._layout, self._rate_hz = layout_for(description, settings.channels), description.rate_hz
+        self._buffer = SampleBuffer(description, self._layout, keep_s=None)
+        self._chunks = _chunks(self._eeg, chunk_size or max(len(self._eeg.stamps_s), 1))
+
+    def run(self, logged: list[Trial]) -> Run:
+        trials = tuple(map(self._placed, logged))
+        lost = [str(was.number) for was, now in zip(logged, trials, strict=True) if was.accepted and now.epoch.fault]
+        notes = ("The file is damaged in the middle. The rest is read.",) * bool(self._losses)
+        notes += (f"These trials are lost, since their samples are not whole: {', '.join(lost)}.",) * bool(lost)
+        facts = self._path, self._layout.names, self._rate_hz, self._session.manifest.simulated, notes
+        return Run(*facts, trials, lambda: self._recording(trials, notes), self._session)
+
+    def _placed(self, trial: Trial) -> RecordedTrial:
+        began, then = trial.began, self._session.manifest.settings
+        resting = began.purpose.startswith("rest")
+        window_s = began.window_s if resting else self._settings.decoder.window_s
+        delay_s = self._settings.clock.delay_since(then.clock, from_headset=began.purpose != "marker")
+        epoch = self._epoch(began.onset.time_s + delay_s, began.onset.arrived_at, window_s)
+        sample = epoch.start - round(window_s[0] * self._rate_hz)
+        event = Event(
+            marker_of(trial, lost=bool(epoch.fault)),
+            sample / self._rate_hz,
+            sample,
+            duration_s=window_s[1] if resting else then.session.blackout_s,
+            cue_s=began.cue_onset.time_s - began.onset.time_s if began.cue_onset else 0.0,
+            block=began.block,
+            vividness=trial.vividness,
+        )
+        task = "see" if began.purpose == "see" else "imagine"
+        counts = began.cue and began.purpose != "practice" and trial.accepted
+        return RecordedTrial(task if counts else None, began.cue or "", event, window_s, epoch, trial)
+
+    def _epoch(self, time_s: float, arrived_at: int, window_s: tuple[float, float]) -> Epoch:
+        buffer = self._buffer
+        while not (epoch := buffer.cut(time_s, min(arrived_at, len(self._eeg.stamps_s)), window_s)):
+            if (chunk := next(self._chunks, None)) is None:
+                return Epoch(buffer.recent(0), buffer.count, buffer.count, CUT_SHORT)
+            buffer.append(chunk)
+        damaged = any(epoch.start <= loss < epoch.stop for loss in self._losses)
+        return replace(epoch, fault=DAMAGED) if damaged else epoch
+
+    def _recording(self, trials: tuple[RecordedTrial, ...], notes: tuple[str, ...]) -> Recording:
+        layout, raw, stamps_s, settings = self._layout, self._eeg.samples.T, self._eeg.stamps_s, self._settings
+        blackout_s = self._session.manifest.settings.session.blackout_s
+        return Recording(
+            path=self._path,
+            channels=layout.names,
+            rate_hz=self._rate_hz,
+            samples_uv=layout.microvolts(raw),
+            events=tuple(trial.event for trial in trials if trial.epoch.stop > trial.epoch.start),
+            breaks=tuple(sorted({*find_breaks(stamps_s, self._rate_hz), *self._losses} - {0, len(stamps_s)})),
+            left_out=layout.left_out,
+            simulated=self._session.manifest.simulated,
+            eye_uv=layout.scaled(raw, list(layout.eyes.values())) if layout.eyes else None,
+            eye_names=tuple(layout.eyes),
+            notes=notes,
+            small_losses=tuple(find_small_losses(stamps_s, self._rate_hz)),
+            timing=SessionTiming(settings.decoder.window_s, blackout_s, **dict(settings.clock)),
+        )
+
+
+def _holds_eeg(path: Path) -> bool:
+    try:
+        return path.stat().st_size > HEADER_BYTES or len(read_own(path).eeg.stamps_s) > 0
+    except InputError:
+        return False
+
+
+def _chunks(whole: Chunk, size: int) -> Iterator[Chunk]:
+    for start in range(0, len(whole.stamps_s), size):
+        yield Chunk(whole.samples[start : start + size], whole.stamps_s[start : start + size])

@@ -1,0 +1,100 @@
+"""The one loader of trials. Every command reads files, BIDS folders and sessions through it, by the same rules."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..acquisition.events import cue_of, window_of
+from ..acquisition.formats.sidecars import session_timing
+from ..acquisition.readers import read_recording, recording_files
+from ..acquisition.recording import Event, Recording
+from ..acquisition.settings import ClockSettings
+from ..base.errors import InputError
+from ..configs.load import load_settings, settings_from
+from ..configs.settings import Settings
+from ..retrieval.catalogue import STARTER, Catalogue
+from .duplicates import without_copies
+from .recorded import session_runs
+from .runs import RecordedTrial, Run, check_window
+from .store.session import Session
+
+
+def settings_for(
+    paths: Sequence[Path], config: Path | None, events: list[str] | None = None, study: Path | None = None
+) -> Settings:
+    """The first session among the paths supplies the settings or, without one, the first export its window."""
+    base = load_settings()
+    if session := _first_session(paths):
+        base = session.manifest.settings
+    elif timing := next(filter(None, (session_timing(recording_files(path)[0]) for path in paths)), None):
+        base = base.changed("decoder", window_s=timing.window_s).changed("session", blackout_s=timing.blackout_s)
+    return settings_from(config, events, base, study)
+
+
+def catalogue_for(paths: Sequence[Path], folder: Path | None) -> Catalogue:
+    """Without a folder, it is the first session's catalogue, or else the starter."""
+    session = _first_session(paths)
+    return session.manifest.catalogue.open(folder) if session else Catalogue.open(folder or STARTER)
+
+
+def read_runs(paths: Sequence[Path], settings: Settings, config: Path | None = None) -> Iterator[Run]:
+    """Read one run at a time, and refuse any two that share trials or, at the end, runs that hold no trial at all."""
+    markers, found = set[str](), False
+    for run in without_copies(each_run(paths, settings, config)):
+        found |= bool(run.trials or run.session)
+        markers.update(() if found else (event.name for event in run.recording.events))
+        yield run
+    if not found:
+        raise no_trials(markers)
+
+
+def each_run(paths: Sequence[Path], settings: Settings, config: Path | None = None) -> Iterator[Run]:
+    """Read whatever the paths hold. A session keeps its own channels and lags, but for what `config` says of them."""
+    for path in paths:
+        if session := Session.find(path):
+            own = load_settings(config, session.manifest.settings)
+            yield from session_runs(session, own.model_copy(update={"decoder": settings.decoder}))
+        else:
+            for file in recording_files(path):
+                yield run_of(read_recording(file, settings.channels), settings, config)
+
+
+def run_of(recording: Recording, settings: Settings, config: Path | None = None) -> Run:
+    """Find a file's trials. A marker that is written twice counts once."""
+    window_s = window_of(settings.events, recording.path) or settings.decoder.window_s
+    recording, trials = replace(recording, events=_lagged(recording, config)), {}
+    for event in recording.events:
+        if cue := cue_of(event.name, settings.events, recording.path):
+            epoch = recording.epoch(event.sample, window_s)
+            trials.setdefault((cue, event.sample), RecordedTrial(cue.task, cue.label, event, window_s, epoch))
+    if recording.timing:
+        check_window(window_s, recording.timing.blackout_s, recording.path)
+    facts = recording.path, recording.channels, recording.rate_hz, recording.simulated, recording.notes
+    return Run(*facts, tuple(trials.values()), lambda: recording, excluded=frozenset(recording.left_out))
+
+
+def no_trials(markers: Iterable[str] = ()) -> InputError:
+    names = ", ".join(sorted(markers)[:20])
+    return InputError(
+        f"No trial was found. {f'The markers are {names}. ' * bool(names)}A trial is a marker imagine/<word or wnid>; "
+        "map others with --event MARKER=CONCEPT."
+    )
+
+
+def _lagged(recording: Recording, config: Path | None) -> tuple[Event, ...]:
+    """Lags concern only events that were placed by their stamps: those of an XDF file, or of a session's export."""
+    timing, rate_hz = recording.timing, recording.rate_hz
+    if config is None or not (timing or ".xdf" in recording.path.name.lower()):
+        return recording.events
+    then = ClockSettings.model_validate(timing, from_attributes=True) if timing else ClockSettings()
+    now = load_settings(config, Settings(clock=then)).clock
+
+    def moved(event: Event) -> Event:
+        delay_s = now.delay_since(then, from_headset=event.block is not None)
+        return replace(event, onset_s=event.onset_s + delay_s, sample=event.sample + round(delay_s * rate_hz))
+
+    return tuple(map(moved, recording.events))
+
+
+def _first_session(paths: Sequence[Path]) -> Session | None:
+    return next(filter(None, map(Session.find, paths)), None)
