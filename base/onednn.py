@@ -20,6 +20,7 @@ class PackedLinear(torch.nn.Module):
         self._bias = None if layer.bias is None else layer.bias.detach()
 
     def forward(self, values: torch.Tensor) -> Any:
+        """Map (..., n_inputs) to (..., n_outputs)."""
         return torch.ops.mkldnn._linear_pointwise(values, self._weight, self._bias, "none", [], "")
 
 

@@ -138,7 +138,7 @@ def _selection(only: list[str] | None, without: list[str] | None, sensitive: boo
 def _describe(opened: "Catalogue", as_json: bool, with_concepts: bool) -> None:
     from ..retrieval.language import wordnet
 
-    manifest, thresholds = opened.manifest, opened.manifest.thresholds
+    manifest = opened.manifest
     rows = [
         concept.model_dump() | {"gloss": synset.gloss if (synset := wordnet.synset(concept.id)) else ""}
         for concept in manifest.concepts
@@ -150,11 +150,6 @@ def _describe(opened: "Catalogue", as_json: bool, with_concepts: bool) -> None:
         typer.echo(json.dumps(fields | ({"concept_list": rows} if with_concepts else {})))
         return
     skipped = "; ".join(f"{count} {reason}" for reason, count in manifest.skipped.items())
-    rates = "a default, since this catalogue has no pairs to measure"
-    if thresholds.false_solid is not None:
-        rates = (
-            f"{thresholds.false_dissolve:.1%} of its right pairs dissolve, {thresholds.false_solid:.1%} of wrong pass"
-        )
     method = index = manifest.index
     if index != "exact":
         recalls = " and ".join(f"{recall:.3f} for {kind} queries" for kind, recall in index.recall.items())
@@ -166,7 +161,7 @@ def _describe(opened: "Catalogue", as_json: bool, with_concepts: bool) -> None:
         f"Skipped    {skipped or 'none'}\n"
         f"Encoder    {opened.encoder.model}, {opened.cls.shape[1]} wide, {opened.encoder.preprocessing}\n"
         f"Search     {method}\n"
-        f"Verdict    solid from a cosine of {thresholds.mean:.2f} ({rates})"
+        f"Verdict    a painted word passes from a cosine of {manifest.thresholds.picture:.2f}"
     )
     for row in rows:
         typer.echo("{id}\t{name}\t{photos}\t{gloss}".format(**row))

@@ -61,7 +61,7 @@ def serve(app: FastAPI, listener: socket.socket) -> None:
 
 
 def paint(settings: TruthSettings, encoder: EncoderSpec, word: str) -> Painted | None:
-    """A worker's job."""
+    """Run this in a `JobProcess`."""
     if (picture := truth.paint(settings, word)) is None:
         return None
     embedded = embed_pictures(encoder, [picture])

@@ -59,13 +59,8 @@ class Catalogue:
         return cls(path, store.read(path))
 
     @property
-    def same_concept_threshold(self) -> float:
-        """The least cosine between a photo and a row of `cls` that counts as the same concept."""
-        return self.manifest.thresholds.mean
-
-    @property
     def same_picture_threshold(self) -> float:
-        """The same, where the truth is one picture from elsewhere, such as a text-to-image model's."""
+        """The least cosine between a photo and a painted picture that counts as the same thing."""
         return self.manifest.thresholds.picture
 
     @cached_property

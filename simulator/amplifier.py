@@ -66,6 +66,7 @@ class Amplifier:
             self._sent += round(seconds * self.brain.rate_hz)
 
     def push(self, samples: NDArray[np.float32], stamps_s: list[float]) -> None:
+        """Send microvolts (n_times, n_channels)."""
         if outlet := self._outlet:
             outlet.push_chunk(samples, stamps_s)  # pyright: ignore[reportArgumentType]
 

@@ -64,7 +64,7 @@ class ChannelLayout:
         return samples
 
     def scaled(self, raw: NDArray, columns: Sequence[int]) -> NDArray[np.float32]:
-        """Return those rows of `raw` in microvolts, with the reference that they were recorded with."""
+        """Return those rows of `raw` (n_columns, n_times) in microvolts, with the reference that they came with."""
         chosen = raw[list(columns)]
         factors = factors_to_microvolts(chosen, [self.scales[column] for column in columns])
         reusable = chosen.dtype == np.float32 and chosen.flags.c_contiguous

@@ -10,7 +10,7 @@ from ..recording import Event
 
 
 def trigger_events(values: NDArray, rate_hz: float) -> list[Event]:
-    """Return an event, named by its code, wherever a trigger channel steps to a code other than its idle level."""
+    """Return an event, named by its code, wherever a trigger channel (n_times,) steps to a code that is not idle."""
     values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
     if np.abs(values).max() < 0.5:  # stored as microvolts and handed over as volts
         values *= 1e6
@@ -32,7 +32,7 @@ def without_repeats(triggers: Sequence[Event], markers: Sequence[Event]) -> list
 
 
 def counts_upwards(values: NDArray) -> bool:
-    """Say whether a column is a clock, which never falls, or a counter, which rises evenly and wraps around."""
+    """Say whether a column (n_times,) is a clock, which never falls, or a counter, which rises evenly and wraps."""
     with np.errstate(invalid="ignore"):
         steps = np.diff(values[:4096].astype(np.float64))
     rises = steps[steps > 0]

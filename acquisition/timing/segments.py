@@ -51,6 +51,7 @@ class Segments:
         self._bursts: list[tuple[int, int]] = []
 
     def extend(self, stamps_s: NDArray[np.float64]) -> None:
+        """Take in the next stamps (n_times,), in seconds."""
         self.stamps.append(stamps_s)
         start = max(self.known, 1)
         steps = np.diff(self.stamps.between(start - 1, self.stamps.count)) - 1 / self.rate_hz
@@ -82,6 +83,7 @@ class Segments:
         return max(stop, self._bursts[position - 1][1] + round(SETTLE_S * self.rate_hz)) if position else stop
 
     def lags(self, start: int, stop: int) -> NDArray[np.float64]:
+        """Return the lags (n_times,) of those samples, in seconds."""
         start = max(start, self.stamps.first)
         stamps = self.stamps.between(start, stop)
         return stamps - np.arange(start, start + len(stamps)) / self.rate_hz

@@ -14,7 +14,7 @@ class StampBuffer:
         self._origin = 0
 
     def append(self, stamps: NDArray[np.float64]) -> None:
-        """Add stamps. The first ones are kept without a copy, because a replay hands over an hour at once."""
+        """Add stamps (n_times,), in seconds. The first are kept without a copy: a replay hands over an hour at once."""
         if self.count == 0:
             self._stamps = stamps
         else:
@@ -30,7 +30,7 @@ class StampBuffer:
         self.first = max(self.first, before)
 
     def between(self, start: int, stop: int) -> NDArray[np.float64]:
-        """Return those of the stamps from `start` up to `stop` that are held."""
+        """Return those of the stamps from `start` up to `stop` that are held, (n_times,) in seconds."""
         start = min(max(start, self.first), self.count)
         return self._stamps[start - self._origin : max(start, min(stop, self.count)) - self._origin]
 

@@ -28,17 +28,17 @@ FORGOTTEN = "The event came too late: its samples have left the buffer."
 
 
 def find_breaks(stamps_s: NDArray[np.float64], rate_hz: float) -> list[int]:
-    """Return each sample before which time is not continuous."""
+    """Return each sample before which the stamps (n_times,) are not continuous."""
     return _whole(stamps_s, rate_hz).breaks
 
 
 def locate(stamps_s: NDArray[np.float64], time_s: float, rate_hz: float) -> int | None:
-    """Return the sample taken at `time_s`: None outside the recording, in a gap, or where the clock passed it twice."""
+    """Find `time_s` in stamps (n_times,). None outside them, in a gap, or where the clock passed it twice."""
     return locate_all(stamps_s, [time_s], rate_hz)[0]
 
 
 def locate_all(stamps_s: NDArray[np.float64], times_s: Iterable[float], rate_hz: float) -> list[int | None]:
-    """`locate` for many times, with one pass over the stamps."""
+    """`locate` for many times, with one pass over the stamps (n_times,)."""
     segments = _whole(stamps_s, rate_hz)
     bounds = np.array([0, *segments.breaks, len(stamps_s)] if len(stamps_s) else [0])
     firsts_s, lasts_s = stamps_s[bounds[:-1]] - 0.5 / rate_hz, stamps_s[bounds[1:] - 1] + 0.5 / rate_hz

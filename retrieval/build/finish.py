@@ -49,7 +49,7 @@ def finish(
         packed_from=packed_from and (packed_from.packed_from or packed_from.identity),
         encoder=encoder,
         index=index,
-        thresholds=packed_from.thresholds if packed_from else derive_thresholds(vectors, cls, counts),
+        thresholds=packed_from.thresholds if packed_from else derive_thresholds(vectors, counts),
         skipped=skipped,
         concepts=concepts,
     )

@@ -37,7 +37,7 @@ class LinkedCatalogue(Catalogue):
         blocked: Collection[int] = frozenset(),
         prefer_clear: bool = False,
     ) -> list[Hit]:
-        """Only a search within a concept brings pictures along. The others serve to rank concepts."""
+        """Take a vector (width,). Only a search within a concept brings pictures along; the others rank concepts."""
         own = super().search(vector, k, concept, [p for p in blocked if p < self.photo_count], prefer_clear)
         if self.link is None or not 0 < np.linalg.norm(vector) < np.inf or not 0 < k <= MOST_HITS:
             return own
@@ -60,6 +60,7 @@ class LinkedCatalogue(Catalogue):
         return self.photo_count + int(key, 16)
 
     def vector(self, photo: int) -> np.ndarray:
+        """Return a photo's unit vector (width,)."""
         return super().vector(photo) if photo < self.photo_count else self._borrowed[photo][0]
 
     def content(self, photo: int) -> bytes:

@@ -43,7 +43,7 @@ class Word:
 
 
 def paint_target(settings: TruthSettings, encoder: EncoderSpec, concept: str, word: str) -> ConceptSpace | None:
-    """A job process's job: embed a picture of the word, unless it comes out blank or filtered."""
+    """Embed a picture of the word, unless it comes out blank or filtered."""
     if (picture := truth.paint(settings, word)) is None:
         return None
     embedded = embed_pictures(encoder, [picture])

@@ -76,7 +76,7 @@ def test_only_the_spoken_concept_or_one_that_it_is_a_kind_of_turns_solid(monkeyp
         guess = events.ShownGuess.model_construct(hypotheses=(shown,))
         return judge.verdict(Trial(began(0), guess=guess), judge.read(said, "scene").result())[0].matches
 
-    monkeypatch.setattr(type(CATALOGUE), "same_concept_threshold", -1.0)  # as if all pictures looked alike
+    monkeypatch.setattr(type(CATALOGUE), "same_picture_threshold", -1.0)  # as if all pictures looked alike
     settings = Settings().changed("speech", enabled=False)
     guesses = GuessBuilder(CATALOGUE, settings)
     with closing(WordJudge(CATALOGUE, guesses, settings, Inbox(), Diagnostics(print), None)) as judge:

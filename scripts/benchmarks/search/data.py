@@ -24,7 +24,7 @@ from ....retrieval.build.sources import ENTRY, Listing, PhotoSource, Skipped, li
 from ....retrieval.build.subjects import Selection, is_sensitive
 from ....retrieval.catalogue import Catalogue
 from ....retrieval.language import everyday, wordnet
-from ....retrieval.threshold import against_means, against_pictures, unit
+from ....retrieval.threshold import against_pictures, unit
 
 FAMILY = 8
 OWN_AXES, SHARED_AXES, STRAYS = 8, 24, 4
@@ -39,7 +39,9 @@ class Population:
         vectors = np.stack([real.vector(photo) for photo in range(real.photo_count)])
         counts = np.array([concept.photos for concept in real.manifest.concepts])
         alike = against_pictures(vectors, counts)[0].mean()
-        weights = against_means(vectors, real.cls, counts)[0].clip(0)
+        others = np.repeat(real.cls * counts[:, None], counts, axis=0) - vectors  # each photo's concept, without it
+        paired = np.repeat(counts > 1, counts)
+        weights = np.sum(vectors[paired] * unit(others[paired]), axis=1).clip(0)
         # The mean of a few photos is noisy, which shrinks every cosine with it.
         self._weights = (weights * np.sqrt(alike) / weights.mean()).clip(0, 0.95)
         self._usual = np.median(self._weights)

@@ -1,4 +1,4 @@
-"""Both error rates of the verdict, for a catalogue of photos and for the starter.
+"""Both error rates of the verdict on a painted word, for a catalogue of photos and for the starter.
 
 python -m dreamwalking.scripts.benchmarks.search.threshold PHOTO_CATALOGUE
 
@@ -13,7 +13,7 @@ import numpy as np
 import typer
 
 from ....retrieval.catalogue import STARTER, Catalogue
-from ....retrieval.threshold import against_means, against_pictures, best_threshold, unit
+from ....retrieval.threshold import against_pictures, best_threshold
 
 HALVINGS = 20
 Pairs = tuple[np.ndarray, np.ndarray]
@@ -26,10 +26,6 @@ def main(photo_catalogue: Path) -> None:
     def take(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.concatenate([groups[row] for row in rows]), np.array([len(groups[row]) for row in rows])
 
-    def with_means(rows: np.ndarray) -> Pairs:
-        vectors, counts = take(rows)
-        return against_means(vectors, photos.cls[rows], counts)
-
     def with_drawings(rows: np.ndarray) -> Pairs:
         vectors, counts = take(rows)
         same = np.repeat(np.array(photos.ids)[rows], counts)[:, None] == np.array(starter.ids)
@@ -40,23 +36,12 @@ def main(photo_catalogue: Path) -> None:
     both = np.flatnonzero(np.isin(photos.ids, starter.ids))
     print(f"{len(every)} concepts, {len(both)} of them in the starter")
     print(f"{'hypothesis against truth':<44}threshold  false dissolve  false solid")
-    _held_out("photo against its mean without it", with_means, every)
     _held_out("photo against another photo", lambda rows: against_pictures(*take(rows)), every)
     _held_out("starter picture against a photo", with_drawings, both)
 
-    print(f"\nAt the stored thresholds ({photos.same_picture_threshold:.3f} for a photo against a photo):")
-    vectors, counts = take(every)
-    cosines = vectors @ unit(photos.cls).T
-    own = np.repeat(every, counts)[:, None] == every
-    _show("photo against its mean with it", photos.same_concept_threshold, (cosines[own], cosines[~own]))
-    nearest = np.where(own, -1, cosines).max(axis=1)
-    _show("  the most alike wrong concept only", photos.same_concept_threshold, (cosines[own], nearest))
     drawn = starter.cls @ starter.cls.T
-    pairs = (np.diag(drawn), drawn[np.triu_indices(len(drawn), 1)])
-    _show("starter picture against starter picture", starter.same_concept_threshold, pairs)
-    _show("  at the threshold meant for photos", starter.same_picture_threshold, pairs)
-    _show("starter picture against a photo", starter.same_picture_threshold, with_drawings(both))
-    print(f"The starter's most alike pair: {pairs[1].max():.3f}; its median pair: {np.median(pairs[1]):.3f}")
+    pairs = np.diag(drawn), drawn[np.triu_indices(len(drawn), 1)]
+    _print("starter picture against starter picture", *_rates(starter.same_picture_threshold, pairs))
 
 
 def _held_out(name: str, pairs_of: Callable[[np.ndarray], Pairs], rows: np.ndarray) -> None:
@@ -65,10 +50,6 @@ def _held_out(name: str, pairs_of: Callable[[np.ndarray], Pairs], rows: np.ndarr
         chosen_on, measured_on = np.array_split(np.random.default_rng(seed).permutation(rows), 2)
         results.append(_rates(best_threshold(*pairs_of(chosen_on)), pairs_of(measured_on)))
     _print(name, *np.mean(results, axis=0))
-
-
-def _show(name: str, threshold: float, pairs: Pairs) -> None:
-    _print(name, *_rates(threshold, pairs))
 
 
 def _rates(threshold: float, pairs: Pairs) -> tuple[float, float, float]:
