@@ -54,7 +54,7 @@ class Subscription:
         self._heard_s = pylsl.local_clock()
 
     def pull(self, timeout_s: float) -> tuple[NDArray[Any], NDArray[np.float64]] | None:
-        """Return samples (n_times, n_columns) as sent, and their stamps. SourceError says why a successor is refused."""
+        """Return samples (n_times, n_columns) as sent, and stamps. SourceError says why a successor is refused."""
         if self._inlet is None:
             time.sleep(min(timeout_s, 0.05))
         else:
