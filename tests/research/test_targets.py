@@ -295,5 +295,5 @@ def test_without_the_extra_spiking_is_no_default_and_names_its_cure(monkeypatch)
 
 
 def test_the_caller_never_loads_torch():
-    code = "from dreamwalking.evaluation.targets import embed, spec; spec.default_targets(); import sys; "
+    code = "from dreamwalking.research.targets import embed, spec; spec.default_targets(); import sys; "
     subprocess.run([sys.executable, "-c", code + "assert 'torch' not in sys.modules"], check=True)
