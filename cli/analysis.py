@@ -9,7 +9,7 @@ import typer
 from ..base.errors import InputError
 
 if TYPE_CHECKING:
-    from ..evaluation.data.loading import EvaluationData
+    from ..evaluation.loading import EvaluationData
     from ..research.answer import Answer
     from ..research.page import Page
     from ..retrieval.catalogue import Catalogue
@@ -49,7 +49,7 @@ def empty_data(
     sources: Sequence[Path], folder: Path | None, events: list[str] | None, config: Path | None
 ) -> tuple["EvaluationData", "Catalogue"]:
     """The first session among the sources supplies the settings and the catalogue."""
-    from ..evaluation.data.loading import EvaluationData
+    from ..evaluation.loading import EvaluationData
     from ..retrieval.words import Vocabulary
     from ..session.trials import catalogue_for, settings_for
 

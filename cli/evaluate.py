@@ -29,7 +29,7 @@ def evaluate(
     config: Config = None,
     as_json: Json = False,
 ) -> None:
-    """Say whether there is a signal: signal, no-signal, confounded or too-few-trials, with the reasons.
+    """Say whether there is a signal: signal, no-signal, confounded, inconclusive or too-few-trials, and why.
 
     It needs no calibration, and changes nothing that is stored.
     """

@@ -5,15 +5,15 @@ from collections import Counter
 import numpy as np
 from scipy.stats import rankdata
 
-from .data.design import Design
-from .data.features import bands_in, centred, in_band
-from .data.trials import EvaluationTrials
+from ..controls.closed_set import ClosedSet
+from ..controls.design import Design
+from ..controls.features import bands_in, centred, in_band
+from ..controls.scores import p_value, shuffles
+from ..controls.trials import LabelledTrials
 from .results import DesignSummary, Vividness
-from .stats.closed_set import ClosedSet
-from .stats.scores import p_value, shuffles
 
 
-def layout_of(trials: EvaluationTrials, design: Design) -> DesignSummary:
+def layout_of(trials: LabelledTrials, design: Design) -> DesignSummary:
     concepts = np.array(design.concepts)
     return DesignSummary(
         recordings=len(set(trials.recordings)),
@@ -26,7 +26,7 @@ def layout_of(trials: EvaluationTrials, design: Design) -> DesignSummary:
     )
 
 
-def scalp_patterns(trials: EvaluationTrials, design: Design) -> dict[str, dict[str, float]]:
+def scalp_patterns(trials: LabelledTrials, design: Design) -> dict[str, dict[str, float]]:
     """Return adjusted R² of concept on log power, against the average reference where there are channels for one."""
     count, members = len(trials.channels), np.eye(len(design.concepts))[design.labels]
     reference = np.eye(count) - (count > 8) / count
@@ -42,9 +42,9 @@ def scalp_patterns(trials: EvaluationTrials, design: Design) -> dict[str, dict[s
     return patterns
 
 
-def vividness_of(trials: EvaluationTrials, design: Design, closed: ClosedSet) -> Vividness | None:
+def vividness_of(trials: LabelledTrials, design: Design, closed: ClosedSet) -> Vividness | None:
     """Ratings are shuffled within a concept, since an easy concept may also be a vivid one."""
-    ratings = trials.vividness[design.rows]
+    ratings = np.array([trials.markers[row].vividness for row in design.rows], dtype=float)
     if not (rated := np.isfinite(ratings)).any():
         return None
     labels = design.labels[rated]

@@ -2,28 +2,40 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from ..base.errors import InputError
+from ..controls import verdict as verdicts
+from ..controls.checks import Controls, is_found
+from ..controls.closed_set import Classification
+from ..controls.decoders import LiveTest, quick_test
+from ..controls.design import FOLDS, Design, design_of, has_enough_trials
+from ..controls.features import SourceFilters, for_ridge
+from ..controls.removal import Part
+from ..controls.trials import LabelledTrials
+from ..decoder.settings import DecoderSettings
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import name_of
 from ..session.recorded import recorded_parts
-from . import verdict as verdicts
-from .data.design import FOLDS, Design, design_of, has_enough_trials
-from .data.features import SourceFilters, features_by_fold, for_ridge, sources_by_fold
-from .data.loading import EvaluationData
-from .data.trials import EvaluationTrials
+from ..session.training.fitting import space_of
 from .describe import layout_of, scalp_patterns, vividness_of
 from .live import live_results, reliability
+from .loading import EvaluationData
 from .results import Evaluation, SessionProtocol, TaskResult, Uncontrolled
-from .stats.closed_set import Classification
-from .stats.controls import run_controls
 from .stats.ridge import HeldOutRidge
 from .stats.vectors import categories_of, vectors_of, with_vectors
-from .stats.zero_shot import supports_zero_shot, zero_shot
+from .stats.zero_shot import ZeroShot, supports_zero_shot, zero_shot
 
 Progress = Callable[[str], None]
-STAGES = ("Separating sources", "Shuffling labels", "Running the controls", "Zero-shot and retrieval")
+STAGES = (
+    "Separating sources",
+    "Shuffling labels",
+    "Running the controls",
+    "Fitting the live decoder",
+    "Zero-shot and retrieval",
+)
 
 SIMULATED = "This EEG is simulated. The result tests the software, and says nothing about imagery."
 SPOKEN = (
@@ -34,9 +46,11 @@ VIEWING = "These are viewing trials. They say nothing about imagery."
 
 
 def evaluate(data: EvaluationData, catalogue: Catalogue, progress: Progress = lambda _: None) -> Evaluation:
-    first, *others = (evaluate_task(data.trials(task), catalogue, progress) for task in data.tasks())
+    first, *others = (
+        evaluate_task(data.trials(task), catalogue, data.settings.decoder, progress) for task in data.tasks()
+    )
     live = live_results(data.logged) if data.logged else None
-    reasons = list(first.reasons)
+    reasons = [*first.reasons, *data.repeats]
     if live and (live.spoken or live.repeats or not first.trials):
         reasons.append(SPOKEN)
     if rejected := data.rejected.total():
@@ -53,7 +67,7 @@ def evaluate(data: EvaluationData, catalogue: Catalogue, progress: Progress = la
     )
 
 
-def decide(trials: EvaluationTrials, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
+def decide(trials: LabelledTrials, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
     """Return the verdict, with the design, the closed-set test and the controls. No concept's vector is read."""
     design = design_of(trials.concepts, trials.recordings, trials.blocks)
     names = {c: catalogue.name(c) if c in catalogue.ids else name_of(c) for c in design.concepts}
@@ -62,12 +76,11 @@ def decide(trials: EvaluationTrials, catalogue: Catalogue, progress: Progress = 
         verdict, reasons = verdicts.without_test(trials.concepts, design)
         return TaskResult(**known, verdict=verdict, reasons=tuple(reasons), missing={"closed_set": reasons[0]})
     progress(STAGES[0])
-    sources = sources_by_fold(trials.whole, tested)
+    classification = quick_test(trials, tested, Part.whole(trials))
     progress(STAGES[1])
-    classification = Classification(features_by_fold(trials.whole, tested, sources), tested)
     closed = classification.closed_set()
     progress(STAGES[2])
-    controls = run_controls(trials, tested, sources, closed)
+    controls = Controls(trials, tested, partial(quick_test, trials, tested), classification, closed).run()
     verdict, reasons = verdicts.from_test(closed, controls, tested, names)
     if left_out := len(trials.concepts) - closed.trials:
         reasons.append(
@@ -88,27 +101,52 @@ def decide(trials: EvaluationTrials, catalogue: Catalogue, progress: Progress = 
 
 
 def evaluate_task(
-    trials: EvaluationTrials | None, catalogue: Catalogue, progress: Progress = lambda _: None
+    trials: LabelledTrials | None, catalogue: Catalogue, settings: DecoderSettings, progress: Progress
 ) -> TaskResult:
     if trials is None:
         reason = verdicts.too_few(())
         missing = {"closed_set": reason, "zero_shot": reason, "retrieval": reason}
         return TaskResult(task="imagine", verdict="too-few-trials", reasons=(reason,), missing=missing)
     result = decide(trials, catalogue, progress)
-    progress(STAGES[3])
     design, sources = design_of(trials.concepts, trials.recordings, trials.blocks), SourceFilters.fit(trials.whole)
+    if tested := design.testable():
+        progress(STAGES[3])
+        result = _with_live_decoder(result, trials, tested, catalogue, settings)
+    progress(STAGES[4])
     found = with_vectors(sources.features(trials.whole, design.stretches), design, catalogue)
     if design.ties and has_enough_trials(trials.concepts):
         found["uncontrolled"] = _uncontrolled(trials, design, sources, catalogue)
     zero = found.get("zero_shot")
-    sentence = verdicts.zero_shot_sentence(zero, result.verdict) if zero else found["missing"]["zero_shot"]
+    sentence = _zero_shot_sentence(zero, result.verdict) if zero else found["missing"]["zero_shot"]
     reasons = (*[VIEWING] * (trials.task == "see"), *result.reasons, sentence)
     return result.model_copy(update=found | {"reasons": reasons, "missing": result.missing | found["missing"]})
 
 
-def _uncontrolled(
-    trials: EvaluationTrials, design: Design, sources: SourceFilters, catalogue: Catalogue
-) -> Uncontrolled:
+def _with_live_decoder(
+    result: TaskResult, trials: LabelledTrials, design: Design, catalogue: Catalogue, settings: DecoderSettings
+) -> TaskResult:
+    space = space_of(catalogue) if set(design.concepts) <= set(catalogue.ids) else None
+    try:
+        score = LiveTest.of(trials, design, settings, space, Part.whole(trials)).closed_set()
+    except InputError as error:
+        sentence = f"The live decoder was not scored. {error}"
+        found = {"missing": result.missing | {"live_decoder": sentence}}
+    else:
+        sentence = f"On the same folds, the live decoder's accuracy is {score}. That does not decide the verdict."
+        found = {"live_decoder": score}
+    return result.model_copy(update=found | {"reasons": (*result.reasons, sentence)})
+
+
+def _zero_shot_sentence(result: ZeroShot, verdict: str) -> str:
+    meaning = "which is no evidence that the map extends to concepts that it was not fitted to"
+    if is_found(result):
+        meaning = "so the map extends to concepts that it was not fitted to"
+        if verdict != "signal":
+            meaning = "which is above chance but does not change the verdict"
+    return f"Zero-shot: two held-out concepts are told apart in {result}, {meaning}."
+
+
+def _uncontrolled(trials: LabelledTrials, design: Design, sources: SourceFilters, catalogue: Catalogue) -> Uncontrolled:
     rows = design.rows
     folds = np.random.default_rng(0).permutation(rows) % FOLDS
     careless = replace(design, episodes=rows, stretches=np.zeros_like(rows), folds=folds)

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..base.intervals import binomial_interval
+from ..controls.scores import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
 from ..session.engine.ledger import Trial
-from .stats.scores import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
 
 BINS = 5
 

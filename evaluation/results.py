@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
+from ..controls.checks import ControlResult
+from ..controls.closed_set import Categories, ClosedSet
+from ..controls.scores import Finding
+from ..controls.verdict import Verdict
 from .live import Live, Reliability
-from .stats.closed_set import Categories, ClosedSet
-from .stats.controls import ControlResult
 from .stats.retrieval import Collapse, Dependence, Retrieval
-from .stats.scores import Finding
 from .stats.zero_shot import ZeroShot
-from .verdict import Verdict
 
 
 class DesignSummary(Finding):
@@ -61,6 +61,9 @@ class TaskResult(Finding):
     verdict: Verdict
     reasons: tuple[str, ...]
     closed_set: ClosedSet | None = None
+    """The quick classifier's, which decides the verdict."""
+    live_decoder: ClosedSet | None = None
+    """What the decoder that drives the cloud scores on the same folds."""
     zero_shot: ZeroShot | None = None
     trials: int = 0
     names: dict[str, str] = Field(default_factory=dict)

@@ -7,18 +7,18 @@ import numpy as np
 from scipy import stats
 
 from ..configs.settings import Settings
+from ..controls.checks import CONTROL_P, SIGNAL_P, TITLES
+from ..controls.scores import Finding, Score
+from ..controls.verdict import CAUSES
 from ..retrieval.words import Vocabulary
 from ..session.departures import departures_of
 from ..session.store.studies import Member, members_of
-from .data.loading import EvaluationData
 from .evaluate import SIMULATED, evaluate
+from .loading import EvaluationData
 from .results import Evaluation
-from .stats.controls import CONTROL_P, TITLES
-from .stats.scores import Finding
-from .verdict import CAUSES, SIGNAL_P
 
-GroupVerdict = Literal["signal", "no-signal", "confounded", "too-few-people"]
-CONTROLS = ("time", "before_cue", "eyes", "muscle")
+GroupVerdict = Literal["signal", "no-signal", "confounded", "inconclusive", "too-few-people"]
+CONTROLS = ("time", "before_cue", "eyes", "muscle", "remainder")
 FEWEST_PEOPLE = 7
 """With fewer, flipping signs cannot reach p <= 0.01 however strong the signal."""
 
@@ -44,7 +44,7 @@ class PersonResult(Finding):
 
 
 class Effect(Finding):
-    """A mean over people, with its t interval and a one-sided test that flips each person's sign."""
+    """A mean over people, its t interval within what is possible, and a one-sided test that flips each one's sign."""
 
     people: int
     mean: float
@@ -69,6 +69,8 @@ class StudyResult(Finding):
     """Held-out accuracy on cued trials, less chance."""
     controls: dict[str, Effect]
     """The same for each control. An artefact too weak to show in one person can still add up over a group."""
+    objections: tuple[str, ...]
+    """The controls that stand in the way of `signal`."""
     real_over_sham: Effect | None
     """The share of real clouds accepted, less that of sham ones."""
     people: tuple[PersonResult, ...]
@@ -80,13 +82,13 @@ def evaluate_study(study: Settings, progress: Callable[[str], None] = lambda _: 
         progress(member.participant.id)
         people.append(_person(member, study))
     # Confounded people stay out: their accuracy is above chance for the wrong reason.
-    tested = [person for person in people if person.evaluation.verdict in ("signal", "no-signal")]
+    tested = [person for person in people if person.evaluation.verdict in ("signal", "no-signal", "inconclusive")]
     scores = [score for person in tested if (score := person.evaluation.closed_set)]
-    above = effect_of([score.accuracy - score.chance for score in scores])
+    above = _above_chance(scores)
     shams = effect_of([person.real.share - person.sham.share for person in people if person.real and person.sham])
     controls = {name: effect for name in CONTROLS if (effect := _control(tested, name))}
     verdict, vetoes = group_verdict(above, controls)
-    reasons = [f"{TITLES[name]} can score {controls[name]} above chance: {CAUSES[name]}" for name in vetoes]
+    reasons = [f"{TITLES[name]} scores {controls[name]} above chance: {CAUSES[name]}" for name in vetoes]
     simulated = any(person.evaluation.simulated for person in people)
     catalogues = {session.manifest.catalogue.identity for member in members for session in member.sessions}
     return StudyResult(
@@ -96,27 +98,37 @@ def evaluate_study(study: Settings, progress: Callable[[str], None] = lambda _: 
         simulated=simulated,
         above_chance=above,
         controls=controls,
+        objections=tuple(vetoes),
         real_over_sham=shams,
         people=tuple(people),
     )
 
 
 def group_verdict(above: Effect | None, controls: Mapping[str, Effect]) -> tuple[GroupVerdict, list[str]]:
-    """Return the verdict, and the controls that veto it by the same rule as for one person."""
+    """Return the verdict, and the controls that stand in its way by the same rules as for one person."""
     if above is None or above.people < FEWEST_PEOPLE:
         return "too-few-people", []
     if above.p > SIGNAL_P:
         return "no-signal", []
-    vetoes = [name for name, effect in controls.items() if effect.p < CONTROL_P and effect.mean >= above.mean / 2]
-    return "confounded" if vetoes else "signal", vetoes
+    suspects = {name: effect for name, effect in controls.items() if name != "remainder"}
+    if vetoes := [name for name, effect in suspects.items() if effect.p < CONTROL_P and effect.mean >= above.mean / 2]:
+        return "confounded", vetoes
+    if (left := controls.get("remainder")) and left.p > SIGNAL_P:
+        return "confounded" if left.high < above.mean / 2 else "inconclusive", ["remainder"]
+    return "signal", []
 
 
 def _control(people: Sequence[PersonResult], name: str) -> Effect | None:
     controls = (person.evaluation.controls.get(name) for person in people)
-    return effect_of([each.score.accuracy - each.score.chance for each in controls if each and each.score])
+    return _above_chance([each.score for each in controls if each and each.score])
 
 
-def effect_of(differences: Sequence[float]) -> Effect | None:
+def _above_chance(scores: Sequence[Score]) -> Effect | None:
+    chance = sum(score.chance for score in scores) / max(len(scores), 1)
+    return effect_of([score.accuracy - score.chance for score in scores], (-chance, 1 - chance))
+
+
+def effect_of(differences: Sequence[float], possible: tuple[float, float] = (-1, 1)) -> Effect | None:
     if len(differences) < 2:
         return None
     values = np.array(differences)
@@ -124,8 +136,8 @@ def effect_of(differences: Sequence[float]) -> Effect | None:
     test = stats.permutation_test(
         (values,), np.mean, permutation_type="samples", alternative="greater", n_resamples=2**16, rng=0
     )
-    mean = values.mean()
-    return Effect(people=len(values), mean=mean, low=mean - reach, high=mean + reach, p=float(test.pvalue))
+    low, high = np.clip((values.mean() - reach, values.mean() + reach), *possible)
+    return Effect(people=len(values), mean=values.mean(), low=low, high=high, p=float(test.pvalue))
 
 
 def _person(member: Member, study: Settings) -> PersonResult:

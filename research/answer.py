@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..base.errors import InputError
-from ..evaluation import verdict
-from ..evaluation.data.design import Design, design_of
-from ..evaluation.data.loading import EvaluationData
-from ..evaluation.data.trials import EvaluationTrials
-from ..evaluation.stats.scores import Finding
+from ..controls import verdict
+from ..controls.design import Design, design_of
+from ..controls.scores import Finding
+from ..controls.trials import LabelledTrials
+from ..evaluation.loading import EvaluationData
 
 OnProgress = Callable[[str, int, int], None]
 """Takes the stage, and how much of it is done out of how much."""
@@ -35,7 +35,7 @@ def provenance(data: EvaluationData, notes: Iterable[str] = ()) -> dict[str, Any
 
 def trials_of(
     data: EvaluationData, task: str | None, beside: str | None = None, window_cure: str = WINDOW_CURE
-) -> EvaluationTrials:
+) -> LabelledTrials:
     """Without a task, take imagery where there is any."""
     task = task or data.tasks()[0]
     if trials := data.trials(task, beside):
@@ -48,11 +48,11 @@ def trials_of(
     raise InputError(f"There are no usable {STATES[task]} trials. {cure}")
 
 
-def design_for(trials: EvaluationTrials) -> Design:
+def design_for(trials: LabelledTrials) -> Design:
     return design_of(trials.concepts, trials.recordings, trials.blocks)
 
 
-def testable(trials: EvaluationTrials, design: Design) -> Design:
+def testable(trials: LabelledTrials, design: Design) -> Design:
     if tested := design.testable():
         return tested
     reasons = verdict.without_test(trials.concepts, design)[1]

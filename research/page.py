@@ -6,9 +6,9 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from ..controls.scores import Score
 from ..evaluation.report.figures import Rows, plot_of
 from ..evaluation.report.page import figure_files, render, write_files
-from ..evaluation.stats.scores import Score
 from .answer import Answer
 
 SCORE_HEADINGS = ("Score", "95% interval", "Chance", "Shuffled", "p")

@@ -6,11 +6,10 @@ from typing import Literal
 import numpy as np
 
 from ..base.errors import InputError
+from ..controls.features import SourceFilters, centred, clipped, for_ridge
+from ..controls.scores import Floats, Ints
+from ..controls.trials import PRESENT_SHARE, Excerpt, LabelledTrials, Window, covariances
 from ..decoder.fitting.sources import typical, whitener
-from ..evaluation.data.cuts import PRESENT_SHARE, Window
-from ..evaluation.data.features import SourceFilters, centred, clipped, for_ridge
-from ..evaluation.data.trials import EvaluationTrials, Excerpt, covariances
-from ..evaluation.stats.scores import Floats, Ints
 
 Family = Literal["covariance", "samples", "both"]
 EVOKED_S = (0.05, 0.5)
@@ -39,7 +38,7 @@ class FeatureChoice:
         both = min(usual_s[0], EVOKED_S[0]), max(usual_s[1], EVOKED_S[1])
         return self.window_s or {"covariance": usual_s, "samples": EVOKED_S, "both": both}[self.family_for(task)]
 
-    def measure(self, trials: EvaluationTrials) -> "TrialFeatures":
+    def measure(self, trials: LabelledTrials) -> "TrialFeatures":
         family = self.family_for(trials.task)
         samples = None if family == "covariance" else _samples(trials.excerpts, self.window_s or EVOKED_S)
         if family != "covariance" and samples is None:
@@ -57,7 +56,7 @@ class TrialFeatures:
     """(n_trials, n_channels, n_bins)"""
 
     @classmethod
-    def within(cls, trials: EvaluationTrials, family: Family, window_s: Window) -> "TrialFeatures | None":
+    def within(cls, trials: LabelledTrials, family: Family, window_s: Window) -> "TrialFeatures | None":
         """Measure another window than the trials' own. None if too few of them hold it."""
         bands = trials.whole.shape[1]
         windows = [] if family == "samples" else [(each.window(window_s), each.rate_hz) for each in trials.excerpts]

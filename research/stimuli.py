@@ -10,7 +10,7 @@ from PIL import Image
 
 from ..base.errors import InputError
 from ..base.pictures import UnusablePictureError
-from ..evaluation.stats.scores import Floats
+from ..controls.scores import Floats
 from ..retrieval.build.sources import LARGEST_FILE
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.language import wordnet

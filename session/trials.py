@@ -1,5 +1,6 @@
 """The one loader of trials. Every command reads files, BIDS folders and sessions through it, by the same rules."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -71,6 +72,19 @@ def run_of(recording: Recording, settings: Settings, config: Path | None = None)
         check_window(window_s, recording.timing.blackout_s, recording.path)
     facts = recording.path, recording.channels, recording.rate_hz, recording.simulated, recording.notes
     return Run(*facts, tuple(trials.values()), lambda: recording, excluded=frozenset(recording.left_out))
+
+
+def check_one_person(paths: Sequence[Path]) -> None:
+    """Refuse the sessions of several participants, or the BIDS files of several subjects."""
+    sessions = {path: Session.find(path) for path in paths}
+    files = [file for path, session in sessions.items() if not session for file in recording_files(path)]
+    participants = {session.manifest.participant for session in sessions.values() if session}
+    subjects = {found[0] for file in files if (found := re.match(r"sub-[^\W_]+", file.name))}
+    if len(people := max(participants, subjects, key=len)) > 1:
+        raise InputError(
+            f"These are recordings of {len(people)} people ({', '.join(sorted(people)[:8])}), and pooling them would "
+            f"describe none. Give one person's at a time, such as those of {min(people)}."
+        )
 
 
 def no_trials(markers: Iterable[str] = ()) -> InputError:

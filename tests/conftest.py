@@ -1,6 +1,7 @@
 """What every test gets: LSL confined to this machine, a home of its own, the shared data and the real command."""
 
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -115,6 +116,24 @@ def virtual_participant(once, shared):
         tool = [sys.executable, shared / "tools/virtual_participant.py"]
         name = "virtual" + "_".join(map(str, options))
         return once(name, lambda out: subprocess.run([*tool, out, *map(str, options)], check=True))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def confounds(once, shared):
+    """Return `make(design)`: the files that the shared confounds.py writes."""
+
+    def write(design, out):
+        import mne
+
+        with pytest.MonkeyPatch.context() as patch, mne.use_log_level("error"):
+            patch.syspath_prepend(shared / "tools")
+            patch.setattr(sys, "argv", ["", design, str(out / "runs")])
+            runpy.run_path(str(shared / "tools/confounds.py"), run_name="__main__")
+
+    def make(design):
+        return sorted(once(f"confounds-{design}", lambda out: write(design, out)).glob("runs/*"))
 
     return make
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ["generation", "protocol", "research", "retrieval", "scripts", "speech"]
+FOLDERS = ["controls", "evaluation", "generation", "protocol", "research", "retrieval", "scripts", "speech"]
 EXEMPT = ("scripts/benchmarks/decoder", "scripts/benchmarks/evaluation")
 ARRAY = re.compile(r"\b(ndarray|NDArray|ArrayLike|Tensor|Floats|Ints|Mask)\b")
 SIZE = r"(?:\.\.\.|[\w +*]+)"

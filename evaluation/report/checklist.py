@@ -132,7 +132,7 @@ def _admissibility(protocol: SessionProtocol | None) -> Entry:
 
 def _eyes(result: TaskResult, protocol: SessionProtocol | None) -> Entry:
     state = f"The instruction was eyes {protocol.eyes}." if protocol else "The data do not say if the eyes were open."
-    if not ((control := result.controls.get("eyes")) and control.score):
-        return "reported" if protocol else "not supported", f"{state} The eye control could not be run."
+    if not ((control := result.controls.get("eyes")) and control.score and not control.stand_in):
+        return "reported" if protocol else "not supported", f"{state} No channel is known to lie by the eyes."
     status = "not met" if control.outcome == "vetoes" else "met" if protocol else "reported"
-    return status, f"{state} {', '.join(result.eye_channels)} alone score {control.score}. Nothing is regressed out."
+    return status, f"{state} {', '.join(result.eye_channels)} alone score {control.score}."

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.interpolate import RBFInterpolator
 
 from ...acquisition.channels.layout import scalp_xy
-from ..data.features import BANDS_HZ
+from ...controls.features import BANDS_HZ
 from ..live import Live, Reliability
 from ..results import TaskResult
 

@@ -10,9 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...base.errors import InputError
 from ...base.files import atomic_write
 from ...base.spreadsheet import table_text
+from ...controls.checks import TITLES
 from ...retrieval.catalogue import Catalogue
 from ..results import Evaluation
-from ..stats.controls import TITLES
 from .checklist import checklist
 from .figures import Plot, live_plots, task_plots
 
@@ -53,6 +53,7 @@ def plots_of(result: Evaluation) -> dict[str, Plot]:
 
 def render(template: str, plots: dict[str, Plot], **values: object) -> str:
     environment = Environment(loader=PackageLoader(__package__ or ""), autoescape=True, undefined=StrictUndefined)
+    environment.globals["control_titles"] = TITLES
     environment.filters["percent"] = lambda share, digits=1: f"{share:.{digits}%}"
     addresses = {name: _address(plot.svg.encode(), "svg+xml") for name, plot in plots.items()}
     return environment.get_template(template).render(plots=addresses, version=version("dreamwalking"), **values)
@@ -64,7 +65,6 @@ def page(result: Evaluation, catalogue: Catalogue, plots: dict[str, Plot]) -> st
         plots,
         result=result,
         checklist=lambda task: checklist(task, result.protocol),
-        control_titles=TITLES,
         catalogue=catalogue,
         thumbnail=lambda photo: _thumbnail(catalogue, photo),
     )

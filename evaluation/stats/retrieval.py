@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from ..data.design import Design
+from ...controls.design import Design
+from ...controls.scores import PERMUTATIONS, Finding, Floats, Ints, Score, p_value, shuffles, wilson
 from .ridge import HeldOutRidge
-from .scores import PERMUTATIONS, Finding, Floats, Ints, Score, p_value, shuffles, wilson
 
 TOP = (1, 5, 10)
 MOST_TRIALS = 400

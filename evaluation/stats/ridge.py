@@ -6,7 +6,7 @@ weights of the blend do not depend on those targets. So a shuffle of the targets
 
 import numpy as np
 
-from .scores import Floats, Ints
+from ...controls.scores import Floats, Ints
 
 
 class HeldOutRidge:

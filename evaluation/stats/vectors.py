@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from ...controls.design import Design
+from ...controls.features import for_ridge
+from ...controls.scores import Floats, Ints, codes
 from ...decoder.fitting.similarity import unit
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.language.kinds import NO_CATEGORY, category_of
 from ...retrieval.words import name_of
-from ..data.design import Design
-from ..data.features import for_ridge
 from ..results import RetrievalExample, Searches
 from .retrieval import CatalogueSearch
 from .ridge import HeldOutRidge
-from .scores import Floats, Ints, codes
 from .zero_shot import FEWEST_CONCEPTS, supports_zero_shot, zero_shot
 
 COVERAGE = 0.9

@@ -9,9 +9,9 @@ from math import log
 import numpy as np
 from scipy.special import gammaln
 
-from ..data.design import FEWEST_ARRANGEMENTS, Design
+from ...controls.design import FEWEST_ARRANGEMENTS, Design
+from ...controls.scores import Z_95, Floats, Ints, Score, shuffles
 from .ridge import HeldOutRidge
-from .scores import Z_95, Floats, Ints, Score, shuffles
 
 FEWEST_CONCEPTS = 6
 MOST_PAIRS = 1000

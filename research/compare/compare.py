@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from ...base.errors import InputError
-from ...evaluation.data.design import Design
-from ...evaluation.data.loading import EvaluationData
-from ...evaluation.stats.controls import CONTROL_P, clock_waves
-from ...evaluation.stats.scores import PERMUTATIONS, Finding, Floats, rotations, shuffles
+from ...controls.checks import CONTROL_P, clock_waves
+from ...controls.design import Design
+from ...controls.scores import PERMUTATIONS, Finding, Floats, rotations, shuffles
+from ...evaluation.loading import EvaluationData
 from ...evaluation.stats.vectors import COVERAGE
 from ...evaluation.stats.zero_shot import FEWEST_CONCEPTS, supports_zero_shot
 from ...retrieval.pictures import crop

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import t as student
 
+from ...controls.scores import Finding, Floats, Ints, Mask, p_value
 from ...decoder.fitting.similarity import unit
 from ...evaluation.stats.ridge import HeldOutRidge
-from ...evaluation.stats.scores import Finding, Floats, Ints, Mask, p_value
 
 TOP = (1, 3, 5)
 SMALLER_IS_BETTER = ("mse", "normalised_mse")

@@ -3,8 +3,8 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from ...controls.checks import SIGNAL_P
 from ...evaluation.report.figures import BLUE, GREY, Rows
-from ...evaluation.verdict import SIGNAL_P
 from ..answer import STATES
 from ..page import READ, Page, Table
 from .compare import Comparison

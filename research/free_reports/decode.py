@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import InputError
-from ...evaluation.data.cuts import Window
-from ...evaluation.data.loading import EvaluationData
-from ...evaluation.stats.scores import Finding, Score, corrected_p, rotations, wilson
+from ...controls.scores import Finding, Score, corrected_p, rotations, wilson
+from ...controls.trials import Window
+from ...evaluation.loading import EvaluationData
 from ...retrieval.language import wordnet
 from ...retrieval.language.everyday import spelling
 from ...retrieval.language.nouns import nouns_in, seen_as

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logsumexp
 
-from ...evaluation.data.design import FEWEST_A_CONCEPT, design_of
-from ...evaluation.data.features import SourceFilters
-from ...evaluation.data.trials import EvaluationTrials
-from ...evaluation.stats.classifier import held_out_logits, logits_across
-from ...evaluation.stats.scores import Floats, Ints, Mask, codes
+from ...controls.classifier import held_out_logits, logits_across
+from ...controls.design import FEWEST_A_CONCEPT, design_of
+from ...controls.features import SourceFilters
+from ...controls.scores import Floats, Ints, Mask, codes
+from ...controls.trials import LabelledTrials
 from ...retrieval.language import wordnet
 from ...retrieval.words import concept_for_folder
 from .scoring import FOLDS
 
 
-def from_other_reports(reports: EvaluationTrials, runs: Ints, present: Mask) -> Floats:
+def from_other_reports(reports: LabelledTrials, runs: Ints, present: Mask) -> Floats:
     """Fit each detector anew for every shuffle, with whole `runs` (n_reports,) held out.
 
     `present` and the standardised scores are (1 + n_shuffles, n_reports, n_synsets).
@@ -33,7 +33,7 @@ def from_other_reports(reports: EvaluationTrials, runs: Ints, present: Mask) -> 
 class CuedTrials:
     """Viewing or imagery trials to learn from. A synset is known by the concepts that are kinds of it."""
 
-    def __init__(self, trials: EvaluationTrials) -> None:
+    def __init__(self, trials: LabelledTrials) -> None:
         self._trials, self.design = trials, design_of(trials.concepts, trials.recordings, trials.blocks)
         self._ancestors = [
             wordnet.ancestors(concept_for_folder(concept) or concept) for concept in self.design.concepts
@@ -43,7 +43,7 @@ class CuedTrials:
         kinds = self._kinds(wnid)[self.design.labels]
         return min(kinds.sum(), (~kinds).sum()) >= FEWEST_A_CONCEPT
 
-    def scores(self, reports: EvaluationTrials, runs: Ints, wnids: Sequence[str]) -> Floats:
+    def scores(self, reports: LabelledTrials, runs: Ints, wnids: Sequence[str]) -> Floats:
         """Return (n_reports, n_synsets)."""
         design, bands = self.design, min(self._trials.whole.shape[1], reports.whole.shape[1])
         cued = self._trials.whole[:, :bands]

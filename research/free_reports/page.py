@@ -4,8 +4,8 @@ import math
 
 from matplotlib.figure import Figure
 
+from ...controls.checks import SIGNAL_P
 from ...evaluation.report.figures import BLUE, GREY, Rows, share_axis
-from ...evaluation.verdict import SIGNAL_P
 from ...retrieval.words import name_of
 from ..answer import STATES
 from ..page import SCORE_HEADINGS, Page, Table, score_cells

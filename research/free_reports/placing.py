@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
 from ...base.errors import InputError
-from ...evaluation.data.cuts import TrialMarker, Window
-from ...evaluation.data.loading import EvaluationData
+from ...controls.trials import TrialMarker, Window
+from ...evaluation.loading import EvaluationData
 from ...session.runs import Run
 from ...session.trials import each_run
 from .table import FreeReport, ReportTable

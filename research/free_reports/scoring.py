@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import rankdata
 
-from ...evaluation.stats.scores import Finding, Floats, Ints, Mask, Score, wilson
+from ...controls.scores import Finding, Floats, Ints, Mask, Score, wilson
 from ...retrieval.language.kinds import NO_CATEGORY
 
 SHORTEST_RUN, RUN = 8, 24

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...evaluation.stats.scores import Finding, Floats
+from ...controls.scores import Finding, Floats
 
 SMALLEST_DEVIATION = 1e-8
 

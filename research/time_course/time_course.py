@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.errors import InputError
-from ...evaluation.data.cuts import Window
-from ...evaluation.data.features import sources_by_fold
-from ...evaluation.data.loading import EvaluationData
-from ...evaluation.data.trials import EvaluationTrials
-from ...evaluation.stats.closed_set import Classification, ClosedSet
-from ...evaluation.stats.scores import Finding, corrected_p
+from ...controls.closed_set import Classification, ClosedSet
+from ...controls.features import sources_by_fold
+from ...controls.scores import Finding, corrected_p
+from ...controls.trials import LabelledTrials, Window
+from ...evaluation.loading import EvaluationData
 from ..answer import STATES, Answer, OnProgress, design_for, provenance, testable, trials_of
 from ..reading import LONGEST_S, SHORTEST_S, Extractor, Family, FeatureChoice, TrialFeatures
 
@@ -83,7 +82,7 @@ def time_course(
 
 
 def _curve(
-    trials: EvaluationTrials, reading: FeatureChoice, sliding: Sliding, notes: list[str], on_progress: OnProgress
+    trials: LabelledTrials, reading: FeatureChoice, sliding: Sliding, notes: list[str], on_progress: OnProgress
 ) -> Curve:
     design, family, state = testable(trials, design_for(trials)), reading.family_for(trials.task), STATES[trials.task]
     windows = sliding.windows(family, trials.window_s)

@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 from scipy.stats import t as student
 
-from ...evaluation.data.design import Design
-from ...evaluation.data.features import centred
-from ...evaluation.stats.scores import Finding, Floats, Ints
+from ...controls.design import Design
+from ...controls.features import centred
+from ...controls.scores import Finding, Floats, Ints
 
 PENALTIES = 10.0 ** np.arange(-2, 3.1, 0.5)
 """In units of the mean eigenvalue of the problem."""

@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
+from ...controls.checks import SIGNAL_P
 from ...evaluation.report.figures import BLUE, GREY, INK, ORANGE, Rows, share_axis
-from ...evaluation.verdict import SIGNAL_P
 from ..answer import STATES
 from ..page import READ, SCORE_HEADINGS, Page, Table, score_cells
 from .transfer import Direction, Transfer

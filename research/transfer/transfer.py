@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.errors import InputError
+from ...controls.checks import SIGNAL_P
+from ...controls.classifier import logits_across
+from ...controls.closed_set import Classification, ClosedSet, scored
+from ...controls.design import Design
+from ...controls.scores import Z_95, Finding, Floats, Mask, Score
+from ...controls.trials import LabelledTrials
 from ...decoder.fitting.similarity import unit
-from ...evaluation.data.design import Design
-from ...evaluation.data.loading import EvaluationData
-from ...evaluation.data.trials import EvaluationTrials
-from ...evaluation.stats.classifier import logits_across
-from ...evaluation.stats.closed_set import Classification, ClosedSet, scored
-from ...evaluation.stats.scores import Z_95, Finding, Floats, Mask, Score
-from ...evaluation.verdict import SIGNAL_P
+from ...evaluation.loading import EvaluationData
 from ...retrieval.catalogue import Catalogue
 from ..answer import STATES, Answer, OnProgress, design_for, provenance, testable, trials_of
 from ..reading import Extractor, Family, FeatureChoice, TrialFeatures
@@ -112,7 +112,7 @@ def retention(across: Score, within: Score) -> Retention | None:
     return Retention(ratio=ratio, low=low, high=high)
 
 
-def _matched(*both: EvaluationTrials) -> list[Design]:
+def _matched(*both: LabelledTrials) -> list[Design]:
     """Return the two designs, with only the concepts that can be tested in each."""
     designs = [testable(trials, design_for(trials)) for trials in both]
     while designs[0].concepts != designs[1].concepts:
@@ -125,7 +125,7 @@ def _matched(*both: EvaluationTrials) -> list[Design]:
     return [replace(design, folds=np.unique(design.folds, return_inverse=True)[1]) for design in designs]
 
 
-def _apart(both: tuple[EvaluationTrials, EvaluationTrials], designs: list[Design]) -> tuple[Mask, Mask]:
+def _apart(both: tuple[LabelledTrials, LabelledTrials], designs: list[Design]) -> tuple[Mask, Mask]:
     """Return which viewing and imagery trials to fit maps to.
 
     If each imagining lies beside its own picture, the two share their noise, and a map of one would seem to explain the

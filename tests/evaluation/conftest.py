@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from dreamwalking.acquisition.recording import Recording
 from dreamwalking.configs.settings import Settings
-from dreamwalking.evaluation.data.cuts import TrialMarker
-from dreamwalking.evaluation.data.loading import EvaluationData
+from dreamwalking.controls.trials import TrialMarker
+from dreamwalking.evaluation.loading import EvaluationData
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
 
@@ -58,11 +58,16 @@ class Studio:
             slopes, levels = np.linspace(-1, 1, len(CHANNELS))[:, None], rng.standard_normal((len(CHANNELS), 1))
             yield (samples * np.exp(drift * (slopes * np.linspace(-1, 1, times) + levels))).astype(np.float32), cues
 
-    def data(self, runs, channels=CHANNELS, damage=lambda samples: None, **signal):
+    def data(self, runs, channels=CHANNELS, damage=lambda samples: None, marker=None, **signal):
         data = EvaluationData(Settings(), self.vocabulary)
         for number, (samples, cues) in enumerate(self.record(runs, **signal)):
             damage(samples)
-            markers = [TrialMarker("imagine", data.concept_of(word), sample, (0, 4)) for sample, word in cues]
+            markers = [
+                TrialMarker(
+                    "imagine", data.concept_of(word), sample, previous=previous, **(marker or {"window_s": (0, 4)})
+                )
+                for (sample, word), previous in zip(cues, ["", *runs[number]], strict=False)
+            ]
             data.add(Recording(Path(f"run-{number}"), channels, RATE_HZ, samples), markers)
         return data
 

@@ -8,15 +8,15 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from dreamwalking.base.intervals import binomial_interval
+from dreamwalking.controls.classifier import held_out_logits
+from dreamwalking.controls.closed_set import Classification, category_alone
+from dreamwalking.controls.design import design_of
+from dreamwalking.controls.features import centred
+from dreamwalking.controls.scores import p_value, shuffles
 from dreamwalking.decoder.fitting.similarity import unit
-from dreamwalking.evaluation.data.design import design_of
-from dreamwalking.evaluation.data.features import centred
 from dreamwalking.evaluation.live import reliability
-from dreamwalking.evaluation.stats.classifier import held_out_logits
-from dreamwalking.evaluation.stats.closed_set import Classification, category_alone
 from dreamwalking.evaluation.stats.retrieval import CatalogueSearch, effective_rank, kept_share
 from dreamwalking.evaluation.stats.ridge import HeldOutRidge
-from dreamwalking.evaluation.stats.scores import p_value, shuffles
 from dreamwalking.evaluation.stats.zero_shot import leave_pair_out, zero_shot
 
 

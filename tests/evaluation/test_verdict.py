@@ -14,7 +14,7 @@ def judge(studio):
 
 
 def vetoes(result):
-    return [name for name, control in result.controls.items() if control.outcome == "vetoes"]
+    return [name for name, control in result.controls.items() if control.outcome == "vetoes" and name != "remainder"]
 
 
 def test_a_signal_is_found_on_held_out_recordings_despite_drift(studio, judge):
@@ -40,7 +40,7 @@ def test_always_guessing_the_common_concept_is_no_signal(studio, judge):
 @pytest.mark.parametrize(
     ("control", "cause", "signal"),
     [
-        ("eyes", "the eyes", {"at": ("Fp1", "Fp2")}),
+        ("eyes", "movements of the eyes", {"at": ("Fp1", "Fp2")}),
         ("muscle", "muscle activity", {"band": (38, 58)}),
         ("before_cue", "before the cue", {"during": (-1, 4)}),
         ("cue_response", "response to the cue", {"during": (0, 0.8)}),
@@ -58,18 +58,52 @@ def test_a_control_under_half_of_the_score_only_warns(studio):
     trials.eyes[:] = studio.data(runs, gain=0.15, at=("Fp1",), seed=1).trials("imagine").eyes
     result = decide(trials, studio.catalogue)
     assert (result.verdict, result.controls["eyes"].outcome) == ("signal", "warns")
-    assert any(reason.startswith("Warning: the eye channels") for reason in result.reasons)
+    assert any(reason.startswith("Warning: the eyes") for reason in result.reasons)
 
 
-def test_the_previous_trial_is_not_mistaken_for_a_signal_before_the_cue(judge):
+def test_strict_alternation_cannot_be_told_from_a_trace_of_the_previous_trial(judge):
     result = judge([PAIR * 12] * 3, gain=1.0, step_s=4)
-    assert (result.verdict, result.controls["before_cue"].outcome) == ("signal", "not-run")
+    assert (result.verdict, vetoes(result)) == ("confounded", ["carry_over"])
 
 
-def test_without_channel_names_the_verdict_says_that_the_eyes_were_not_checked(studio, judge):
-    result = judge(studio.shuffled(PAIR), gain=0.5, channels=tuple(f"Ch{n}" for n in range(6)))
-    assert result.verdict == "signal"
-    assert any(reason.startswith("Not checked: the eye channels") for reason in result.reasons)
+@pytest.mark.parametrize(("during", "verdict"), [((0, 4), "signal"), ((4.5, 8.5), "confounded")])
+def test_shuffled_pairs_give_away_part_of_the_order_and_only_what_goes_beyond_it_counts(judge, during, verdict):
+    rng = np.random.default_rng(0)
+    runs = [np.concatenate([rng.permutation(PAIR) for _ in range(16)]).tolist() for _ in range(3)]
+    result = judge(runs, gain=1.0, step_s=4 if verdict == "signal" else 5, during=during)
+    assert (result.verdict, vetoes(result)) == (verdict, ["carry_over"] * (verdict != "signal"))
+
+
+@pytest.mark.parametrize(
+    ("band", "verdict", "veto"),
+    [((8, 13), "signal", []), ((1, 4), "confounded", ["eyes"]), ((18, 33), "confounded", ["muscle"])],
+)
+def test_without_channel_names_slow_and_fast_activity_stand_in_for_eyes_and_muscle(studio, judge, band, verdict, veto):
+    result = judge(studio.shuffled(PAIR), gain=0.7, band=band, channels=tuple(f"Ch{n}" for n in range(6)))
+    assert (result.verdict, vetoes(result)) == (verdict, veto)
+    assert any("under 4 Hz stands in" in reason for reason in result.reasons)
+
+
+def test_two_artefacts_cannot_cover_for_each_other(studio):
+    runs = studio.shuffled(PAIR)
+    necks = (samples for samples, _ in studio.record(runs, gain=1.0, band=(18, 30), seed=1))
+    data = studio.data(runs, gain=1.0, during=(0, 0.8), damage=lambda samples: np.add(samples, next(necks), samples))
+    result = decide(data.trials("imagine"), studio.catalogue)
+    assert (result.verdict, result.controls["remainder"].outcome) == ("confounded", "vetoes")
+
+
+def test_a_control_that_cannot_run_is_named_and_leaves_the_verdict_open(studio):
+    data = studio.data(studio.shuffled(PAIR), gain=1.0, marker={"window_s": (0, 1.2), "length_s": 1.2})
+    result = decide(data.trials("imagine"), studio.catalogue)
+    assert (result.verdict, result.controls["cue_response"].outcome) == ("inconclusive", "not-run")
+    assert "first second after the cue" in result.reasons[0]
+
+
+@pytest.mark.parametrize("window_s", [(0, 0.8), (-1, 1.5)])
+@pytest.mark.parametrize(("during", "verdict"), [((0, 4), "signal"), ((0, 0.8), "confounded")])
+def test_what_follows_a_short_window_stands_in_for_its_later_part(studio, window_s, during, verdict):
+    data = studio.data(studio.shuffled(PAIR), gain=1.0, during=during, step_s=7, marker={"window_s": window_s})
+    assert decide(data.trials("imagine"), studio.catalogue).verdict == verdict
 
 
 @pytest.mark.parametrize(

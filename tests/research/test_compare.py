@@ -5,8 +5,8 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from dreamwalking.base.errors import InputError
+from dreamwalking.controls.scores import shuffles
 from dreamwalking.evaluation.stats.ridge import HeldOutRidge
-from dreamwalking.evaluation.stats.scores import shuffles
 from dreamwalking.research.compare.measures import Recovery
 from dreamwalking.research.stimuli import FolderStimuli, kinship_of
 from dreamwalking.retrieval.language import wordnet

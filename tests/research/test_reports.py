@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from dreamwalking.base.errors import InputError
 from dreamwalking.configs.settings import Settings
-from dreamwalking.evaluation.data.loading import EvaluationData
-from dreamwalking.evaluation.stats.scores import rotations
+from dreamwalking.controls.scores import rotations
+from dreamwalking.evaluation.loading import EvaluationData
 from dreamwalking.research.free_reports import scoring
 from dreamwalking.research.free_reports.decode import decode_reports
 from dreamwalking.research.free_reports.synsets import base_synsets

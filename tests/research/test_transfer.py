@@ -7,9 +7,9 @@ import pytest
 
 from dreamwalking.base.errors import InputError
 from dreamwalking.configs.settings import Settings
-from dreamwalking.evaluation.data.design import design_of
-from dreamwalking.evaluation.data.loading import EvaluationData
-from dreamwalking.evaluation.data.trials import Excerpt
+from dreamwalking.controls.design import design_of
+from dreamwalking.controls.trials import Excerpt
+from dreamwalking.evaluation.loading import EvaluationData
 from dreamwalking.research.reading import FeatureChoice
 from dreamwalking.research.time_course.time_course import Sliding, time_course
 from dreamwalking.research.transfer.gain import shift_between
@@ -19,7 +19,7 @@ WORDS = ["dog", "apple", "car", "hammer"]
 
 
 def data_of(studio, files, reading):
-    data = EvaluationData(Settings(), studio.vocabulary, reading.window_for, Sliding().margin_s)
+    data = EvaluationData(Settings(), studio.vocabulary, window_for=reading.window_for, margin_s=Sliding().margin_s)
     data.add_paths(files)
     return data
 

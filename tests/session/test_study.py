@@ -96,6 +96,18 @@ def test_a_weak_artefact_that_everyone_shares_confounds_the_group():
     assert group_verdict(effect_of([10 * each for each in small]), {"eyes": effect_of(small)}) == ("signal", [])
 
 
+def test_the_groups_effect_must_survive_without_the_suspect_parts():
+    above, nothing = effect_of([0.2, 0.3] * 4), [0.01, -0.01] * 4
+    assert group_verdict(above, {"remainder": effect_of(nothing)}) == ("confounded", ["remainder"])
+    assert group_verdict(above, {"remainder": effect_of([0.5, -0.1] * 4)}) == ("inconclusive", ["remainder"])
+    assert group_verdict(above, {"remainder": above}) == ("signal", [])
+
+
+def test_an_interval_over_few_people_stops_at_what_is_possible():
+    effect = effect_of([0.1, 0.7], possible=(-0.25, 0.75))
+    assert (effect.low, effect.high, effect_of([-0.2, 0.9]).high) == (-0.25, 0.75, 1)
+
+
 def test_consent_is_recorded_and_a_participant_can_be_erased(cli, home):
     calibrate(blocks=3)
     cli("participants", "set", "P01", "--vviq", 55, "--consent", "recording, Sharing")

@@ -13,8 +13,8 @@ import typer
 from scipy.signal import butter, lfilter, sosfiltfilt
 
 from ....configs.settings import Settings
-from ....evaluation.data.loading import EvaluationData
-from ....evaluation.verdict import SIGNAL_P
+from ....controls.checks import SIGNAL_P
+from ....evaluation.loading import EvaluationData
 from ....research.free_reports.decode import decode_reports
 from ....research.free_reports.table import read_table
 from ....retrieval.catalogue import STARTER, Catalogue

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from ....configs.settings import Settings
-from ....evaluation.data.design import design_of
-from ....evaluation.data.features import features_by_fold, sources_by_fold
-from ....evaluation.data.loading import EvaluationData
+from ....controls.checks import SIGNAL_P
+from ....controls.decoders import quick_test
+from ....controls.design import design_of
+from ....controls.removal import Part
 from ....evaluation.evaluate import decide
-from ....evaluation.stats.closed_set import Classification
-from ....evaluation.verdict import SIGNAL_P
+from ....evaluation.loading import EvaluationData
 from ....retrieval.catalogue import STARTER, Catalogue
 from ....retrieval.words import Vocabulary
 
@@ -47,8 +47,7 @@ def main() -> None:
         assert trials
         design = design_of(trials.concepts, trials.recordings, trials.blocks).testable()
         assert design
-        features = features_by_fold(trials.whole, design, sources_by_fold(trials.whole, design))
-        closed = Classification(features, design).closed_set()
+        closed = quick_test(trials, design, Part.whole(trials)).closed_set()
         # The controls can only take a signal away, so they are run only where there seems to be one.
         verdict = decide(trials, catalogue).verdict if closed.p <= SIGNAL_P or design.ties else "no-signal"
         verdicts[verdict] += 1

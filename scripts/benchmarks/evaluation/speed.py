@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
+from ....controls.scores import PERMUTATIONS, shuffles
 from ....decoder.fitting.similarity import unit
 from ....evaluation.stats.ridge import HeldOutRidge
-from ....evaluation.stats.scores import PERMUTATIONS, shuffles
 from ....evaluation.stats.zero_shot import leave_pair_out
 
 TRIALS, CONCEPTS, FEATURES, WIDTH, PENALTY = 120, 10, 448, 384, 150.0

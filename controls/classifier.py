@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..data.features import clipped
+from .features import clipped
 from .scores import Floats, Ints
 
 STRENGTHS = np.array([0.15, 0.6, 2.4], np.float32)[:, None, None, None]

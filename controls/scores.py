@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...base.intervals import binomial_interval
+from ..base.intervals import binomial_interval
 
 PERMUTATIONS = 1000
 Z_95 = 1.959964

@@ -1,12 +1,13 @@
 """From covariances to the log power of separated sources. No label is read here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...decoder.fitting.sources import montage, separate
-from ..stats.scores import Floats, Ints
+from ..decoder.fitting.sources import montage, separate
 from .design import Design
+from .scores import Floats, Ints
 from .trials import EDGES_HZ
 
 BANDS_HZ = {
@@ -30,19 +31,25 @@ class SourceFilters:
     filters: dict[str, Floats]
 
     @classmethod
-    def fit(cls, covariances: Floats, basis: Floats | None = None) -> "SourceFilters":
-        """Separate the sources of (n_trials, n_bands, n_channels, n_channels), in each band that it holds."""
-        basis = montage(np.ones(covariances.shape[-1], dtype=bool)) if basis is None else basis
-        bands = bands_in(covariances)
-        return cls({band: separate(in_band(covariances, band), basis, STEPS).astype(np.float32) for band in bands})
+    def fit(cls, covariances: Floats, bases: Mapping[str, Floats] | None = None) -> "SourceFilters":
+        """Separate the sources of (n_trials, n_bands, n_channels, n_channels), in each band that it holds.
+
+        `bases` gives each band the filters that it may use, (n_kept, n_channels).
+        """
+        bases = bases or dict.fromkeys(BANDS_HZ, montage(np.ones(covariances.shape[-1], dtype=bool)))
+        bands = [band for band in bands_in(covariances) if len(bases[band])]
+        return cls({band: separate(in_band(covariances, band), bases[band], STEPS).astype("f4") for band in bands})
 
     def features(self, covariances: Floats, stretches: Ints) -> Floats:
-        """Return (n_trials, n_bands, n_features), about the mean of each trial's stretch."""
-        powers = [np.vecdot(each @ in_band(covariances, band), each) for band, each in self.filters.items()]
-        values = np.log(np.stack(powers, axis=1).clip(0) + FLOOR)
-        if values.shape[-1] > 8:  # what all sources share becomes one feature, and leaves the others independent
-            shared = np.median(values, axis=-1, keepdims=True)
-            values = np.concatenate([values - shared, shared], axis=-1)
+        """Return log power (n_trials, n_bands, n_features) about the mean of each stretch, padded with zeros."""
+        most = max(map(len, self.filters.values()), default=1)
+        values = np.zeros((len(covariances), max(len(self.filters), 1), most + (most > 8)), np.float32)
+        for column, (band, each) in enumerate(self.filters.items()):
+            powers = np.log(np.vecdot(each @ in_band(covariances, band), each).clip(0) + FLOOR)
+            if len(each) > 8:  # what all sources share becomes one feature, and leaves the others independent
+                shared = np.median(powers, axis=1, keepdims=True)
+                powers = np.hstack([powers - shared, shared])
+            values[:, column, : powers.shape[1]] = powers
         return centred(values, stretches)
 
 
@@ -76,10 +83,12 @@ def for_ridge(features: Floats) -> Floats:
     return values * values.std(axis=0)
 
 
-def sources_by_fold(covariances: Floats, design: Design, basis: Floats | None = None) -> dict[int, SourceFilters]:
+def sources_by_fold(
+    covariances: Floats, design: Design, bases: Mapping[str, Floats] | None = None
+) -> dict[int, SourceFilters]:
     """Return for each fold the sources of the others' trials, of (n_trials, n_bands, n_channels, n_channels)."""
     folds = np.unique(design.folds).tolist()
-    return {fold: SourceFilters.fit(covariances[design.rows[design.folds != fold]], basis) for fold in folds}
+    return {fold: SourceFilters.fit(covariances[design.rows[design.folds != fold]], bases) for fold in folds}
 
 
 def features_by_fold(covariances: Floats, design: Design, sources: dict[int, SourceFilters]) -> dict[int, Floats]:

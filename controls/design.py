@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
 
-from ..stats.scores import PERMUTATIONS, Floats, Ints, Mask, codes, p_value, shuffles
+from .scores import PERMUTATIONS, Floats, Ints, Mask, codes, p_value, shuffles
 
 FOLDS = 5
 STRETCH = 24

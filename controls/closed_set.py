@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from ..data.design import Design
 from .classifier import held_out_logits
+from .design import Design
 from .scores import PERMUTATIONS, Finding, Floats, Ints, Mask, Score, p_value, wilson
 
 BARRED = np.float32(-1e30)
@@ -45,9 +45,10 @@ class Classification:
     design: Design
     count: int = PERMUTATIONS
 
-    def closed_set(self) -> ClosedSet:
-        design = self.design
-        return scored(held_out_logits(self.features, design.folds, design.labellings(self.count)), design)
+    def closed_set(self, labellings: Ints | None = None) -> ClosedSet:
+        """`labellings` is (1 + n_shuffles, n_trials), the true labels first. The default is the design's."""
+        labellings = self.design.labellings(self.count) if labellings is None else labellings
+        return scored(held_out_logits(self.features, self.design.folds, labellings), self.design)
 
     def categories(self, categories: Ints) -> Categories:
         """`categories` is (n_concepts,). The test within them shuffles only within them."""
