@@ -33,6 +33,25 @@ class StreamDescription:
     def dtype(self) -> np.dtype:
         return np.dtype(FORMATS[self.format])
 
+    @property
+    def manufacturer(self) -> str:
+        return ", ".join(self._said("desc/acquisition/manufacturer") or self._said("desc/manufacturer"))
+
+    @property
+    def reference(self) -> str:
+        """What the sender says that it measures against, in XDF's terms. Empty if it does not say."""
+        if {"no", "false"} & {text.lower() for text in self._said("desc/reference/subtracted")}:
+            return ""
+        is_average = {"yes", "true"} & {text.lower() for text in self._said("desc/reference/common_average")}
+        return (
+            "average" if is_average else ", ".join(self._said("desc/reference/label") or self._said("desc/reference"))
+        )
+
+    def _said(self, path: str) -> list[str]:
+        return [
+            text for node in ElementTree.fromstring(self.to_xml()).findall(path) if (text := (node.text or "").strip())
+        ]
+
     @classmethod
     def from_xml(cls, xml: str) -> "StreamDescription":
         info = ElementTree.fromstring(xml)

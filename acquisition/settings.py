@@ -17,6 +17,10 @@ class AmplifierSettings(Section):
     """How long to look for the amplifier before giving up."""
     mains_hz: Literal[50, 60] = 50
     """The mains frequency: 60 in the Americas and parts of Asia, 50 elsewhere."""
+    manufacturer: str | None = None
+    """For exports: who made the amplifier. Without it, what the stream says."""
+    wired_reference: str | None = None
+    """For exports: where the amplifier's reference electrode sits. Without it, what the stream says."""
     serial: str | None = None
     """g.tec only: the amplifier's serial. Without it there must be one amplifier."""
     rate_hz: int | None = Field(default=None, ge=128, le=4800)

@@ -10,6 +10,7 @@ import atexit
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.process import BaseProcess
 from typing import Any, ParamSpec, TypeVar
 
@@ -79,6 +81,10 @@ class JobProcess:
                 context = multiprocessing.get_context("spawn")
                 ours, theirs = context.Pipe()
                 process = context.Process(target=_serve, args=(theirs,))
+                if sys.platform != "win32":
+                    # The process inherits this thread's mask, so Ctrl-C cannot reach it while Python starts up there.
+                    resource_tracker.ensure_running()  # it would lift the mask
+                    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
                 process.start()
                 theirs.close()  # so that the process's end is the pipe's end
                 atexit.register(process.kill)

@@ -1,31 +1,31 @@
 """The `dreamwalking` command. Each command's file imports the heavy parts on use, so that `--help` is quick."""
 
-import errno
 import io
 import os
 import sys
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 from ..base.errors import InputError
 
 
 def main() -> None:
-    from .app import app
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every word
     _quieten_lsl()
     try:
+        from .app import app
+
         app()
+    except KeyboardInterrupt:
+        sys.exit(130)
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(1)
+        sys.exit(f"error: {error}")
+    except BrokenExecutor as error:
+        sys.exit(f"error: {error} Check the free memory, and try again.")
     except OSError as error:
-        if error.filename is None and error.errno != errno.ENOSPC:
-            raise
-        place = error.filename or "The disk"
-        print(f"error: {place}: {error.strerror}. Check the path, its permissions and the free space.", file=sys.stderr)
-        sys.exit(1)
+        cause = f"{error.filename or 'Reading or writing failed'}: {error.strerror or error}"
+        sys.exit(f"error: {cause}. Check the path, its permissions and the free space.")
 
 
 def _quieten_lsl() -> None:

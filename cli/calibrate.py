@@ -30,6 +30,7 @@ def calibrate(
 ) -> None:
     """Fit a person, in the chair with anchor concepts or from recordings. Earlier calibrations are kept."""
     from ..session.planning import resumed
+    from ..session.store.owners import check_own
     from ..session.store.participant import Participant
     from ..session.training.calibrating import CalibrationData
     from ..session.training.models import open_models
@@ -42,6 +43,7 @@ def calibrate(
         raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
     participant, paths = Participant(pseudonym), [*(first or ()), *(others or ())]
     with participant.claimed():
+        check_own(participant, paths)
         earlier = unfinished = None
         if resume:
             unfinished, settings, catalogue = resumed(participant, "calibration", catalogue_folder, config)

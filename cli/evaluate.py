@@ -40,9 +40,9 @@ def evaluate(
         from ..configs.load import load_study
         from .study import report_study
 
-        if figures or event or config or catalogue_folder:
-            raise InputError("A study fixes its own settings. Give it with --report and --json alone.")
-        report_study(load_study(sources[0]), report, as_json)
+        if figures or event or config:
+            raise InputError("A study fixes its own settings. Give it with --report, --catalogue and --json alone.")
+        report_study(load_study(sources[0]), report, as_json, catalogue_folder)
         return
     data, catalogue = empty_data(sources, catalogue_folder, event, config)
     with _progress(("Reading the EEG", *evaluating.STAGES)) as progress:

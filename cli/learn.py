@@ -17,6 +17,7 @@ def learn(
 ) -> None:
     """Adapt a participant's model to the trials in recordings, as if each one's word had been spoken."""
     from ..session.offline.decode import learn_from_recordings
+    from ..session.store.owners import check_own
     from ..session.store.participant import Participant
     from ..session.training.models import open_models
     from ..session.trials import read_runs
@@ -25,5 +26,6 @@ def learn(
     participant = Participant(pseudonym)
     models, settings = open_models(participant, catalogue_folder, config, event)
     with participant.claimed(), models:
+        check_own(participant, recordings)
         count, reason = learn_from_recordings(noting(read_runs(recordings, settings, config)), models, settings)
     print(f"{count} trials joined the replay buffer. {reason}")

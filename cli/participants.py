@@ -1,6 +1,7 @@
 """`dreamwalking participants`: who is stored, what they consented to, and erasing them."""
 
 import json
+import sys
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
@@ -10,6 +11,7 @@ from .options import Json
 
 if TYPE_CHECKING:
     from ..session.store.participant import Participant
+    from ..session.store.session import Session
 
 participants = typer.Typer(help="List, describe or erase participants.", no_args_is_help=True)
 Pseudonym = Annotated[str, typer.Argument(metavar="ID")]
@@ -22,6 +24,8 @@ def list_them(as_json: Json = False) -> None:
     from ..session.store.participant import Participant
 
     people = [_facts(participant) for participant in Participant.everyone()]
+    for folder in Participant.strays():
+        print(f"{folder} is no participant's folder, and is ignored. Move or delete it.", file=sys.stderr)
     if as_json:
         print(json.dumps(people, indent=2))
         return
@@ -38,6 +42,8 @@ def list_them(as_json: Json = False) -> None:
                 "simulated" * session["simulated"],
             ]
             print(f"  {session['id']}  {', '.join(filter(None, marks))}")
+        for problem in person["problems"]:
+            print(f"  {problem}")
 
 
 @participants.command("set")
@@ -48,7 +54,7 @@ def describe(
         str | None, typer.Option(metavar="LIST", help="All that they agree to, of recording,audio,sharing; or none.")
     ] = None,
 ) -> None:
-    """Enter a participant's VVIQ score or consent. Without consent to sharing, they are left out of exports."""
+    """Enter a participant's VVIQ score or consent. Export takes consent to sharing."""
     from ..session.store.participant import Consent, Participant
 
     changes: dict[str, object] = {"vviq": vviq} if vviq else {}
@@ -60,7 +66,7 @@ def describe(
     if not changes:
         raise InputError("Give --vviq, --consent, or both.")
     participant = Participant(pseudonym)
-    with participant.claimed():
+    with participant.claimed(to_record=False):
         participant.keep_profile(participant.profile().model_copy(update=changes))
 
 
@@ -70,31 +76,41 @@ def erase(pseudonym: Pseudonym, yes: Annotated[bool, typer.Option("--yes", help=
     from ..session.store.participant import Participant
 
     participant = Participant(pseudonym)
-    if participant.folder.is_dir() and not yes:
-        typer.confirm(
-            f"Erase {pseudonym} and their {len(participant.session_folders())} sessions for good?", abort=True
-        )
+    if participant.folder.is_dir():
+        for other, folder in participant.borrowers():
+            print(f"Calibration {folder.name} of {other.id} holds EEG of {pseudonym}, and goes too.")
+        if not yes:
+            sessions = len(participant.session_folders())
+            typer.confirm(f"Erase {pseudonym} and their {sessions} sessions for good?", abort=True)
     participant.erase()
     print(f"{pseudonym} is erased. Exports, reports and backups made earlier are not.")
+    for folder in Participant.strays():
+        print(f"Nor is {folder}. If it is a copy of theirs, delete it.")
 
 
 def _facts(participant: "Participant") -> dict[str, Any]:
+    """What cannot be read is named among the problems, and hides nothing else."""
     from ..session.store.session import Session
 
-    sessions = [
-        {
-            "id": session.id,
-            "mode": session.manifest.plan.mode,
-            "trials": sum(t.accepted and not t.began.purpose.startswith("rest") for t in session.ledger().trials),
-            "study": session.manifest.settings.study.name,
-            "simulated": session.manifest.simulated,
-        }
-        for session in map(Session, participant.session_folders())
-    ]
-    profile = participant.profile().model_dump(exclude={"format"})
+    profile, sessions, problems = {"vviq": None, "consents": ()}, [], []
+    try:
+        profile = participant.profile().model_dump(exclude={"format"})
+    except InputError as error:
+        problems.append(str(error))
+    for folder in participant.session_folders():
+        try:
+            sessions.append(_session_facts(Session(folder)))
+        except InputError as error:
+            problems.append(str(error))
+    counts = {"calibrations": len(participant.calibration_numbers()), "sessions": sessions}
+    return {"id": participant.id, **profile, **counts, "problems": list(dict.fromkeys(problems))}
+
+
+def _session_facts(session: "Session") -> dict[str, Any]:
     return {
-        "id": participant.id,
-        **profile,
-        "calibrations": len(participant.calibration_numbers()),
-        "sessions": sessions,
+        "id": session.id,
+        "mode": session.manifest.plan.mode,
+        "trials": sum(t.accepted and not t.began.purpose.startswith("rest") for t in session.ledger().trials),
+        "study": session.manifest.settings.study.name,
+        "simulated": session.manifest.simulated,
     }

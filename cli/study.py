@@ -7,8 +7,8 @@ from ..evaluation.study import Accepted, evaluate_study
 from .printing import say
 
 
-def report_study(study: Settings, report: Path | None, as_json: bool) -> None:
-    result = evaluate_study(study, lambda participant: say(f"Evaluating {participant}"))
+def report_study(study: Settings, report: Path | None, as_json: bool, catalogue_folder: Path | None = None) -> None:
+    result = evaluate_study(study, lambda participant: say(f"Evaluating {participant}"), catalogue_folder)
     if as_json:
         print(result.model_dump_json(), flush=True)
     else:

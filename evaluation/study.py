@@ -1,11 +1,13 @@
 """A study's results: each person's, and the group's, in which the person is the unit of every test."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from scipy import stats
 
+from ..base.errors import InputError
 from ..configs.settings import Settings
 from ..controls.checks import CONTROL_P, SIGNAL_P, TITLES
 from ..controls.scores import Finding, Score
@@ -76,11 +78,18 @@ class StudyResult(Finding):
     people: tuple[PersonResult, ...]
 
 
-def evaluate_study(study: Settings, progress: Callable[[str], None] = lambda _: None) -> StudyResult:
-    members, people = members_of(study), []
+def evaluate_study(
+    study: Settings, progress: Callable[[str], None] = lambda _: None, catalogue_folder: Path | None = None
+) -> StudyResult:
+    (members, problems), people = members_of(study), []
     for member in members:
         progress(member.participant.id)
-        people.append(_person(member, study))
+        try:
+            people.append(_person(member, study, catalogue_folder))
+        except InputError as error:
+            problems.append(f"{member.participant.id} is left out: {error}")
+    if not people:
+        raise InputError(problems[-1])
     # Confounded people stay out: their accuracy is above chance for the wrong reason.
     tested = [person for person in people if person.evaluation.verdict in ("signal", "no-signal", "inconclusive")]
     scores = [score for person in tested if (score := person.evaluation.closed_set)]
@@ -94,7 +103,12 @@ def evaluate_study(study: Settings, progress: Callable[[str], None] = lambda _: 
     return StudyResult(
         study=study.study.name or "",
         verdict=verdict,
-        reasons=(*reasons, *_reasons(people, tested, above, shams, len(catalogues)), *[SIMULATED] * simulated),
+        reasons=(
+            *reasons,
+            *_reasons(people, tested, above, shams, len(catalogues)),
+            *problems,
+            *[SIMULATED] * simulated,
+        ),
         simulated=simulated,
         above_chance=above,
         controls=controls,
@@ -140,9 +154,9 @@ def effect_of(differences: Sequence[float], possible: tuple[float, float] = (-1,
     return Effect(people=len(values), mean=values.mean(), low=low, high=high, p=float(test.pvalue))
 
 
-def _person(member: Member, study: Settings) -> PersonResult:
+def _person(member: Member, study: Settings, catalogue_folder: Path | None) -> PersonResult:
     """Everyone is analysed with the study's settings, whatever their sessions ran with."""
-    catalogue = member.sessions[0].manifest.catalogue.open()
+    catalogue = member.sessions[0].manifest.catalogue.open(catalogue_folder)
     start_s, stop_s = study.decoder.window_s
     stop_s = min(stop_s, *(session.manifest.settings.session.blackout_s for session in member.sessions))
     data = EvaluationData(study.changed("decoder", window_s=(start_s, stop_s)), Vocabulary(catalogue))

@@ -98,8 +98,7 @@ def new_session(
     model: Model | None = None,
 ) -> Session:
     """Check that the stream has the model's channels, or else `channels`, before anything is written."""
-    if settings.speech.keep_audio and not participant.profile().allows("audio"):
-        raise InputError(f"{participant.id} did not consent to audio being kept. Set `speech.keep_audio` to false.")
+    _check_audio(participant, settings)
     names = layout_for(stream, settings.channels).names
     channels = model.channels if model else channels or names
     Screen(names, stream.rate_hz, channels, (*(model.excluded if model else ()), *settings.channels.exclude))
@@ -152,10 +151,18 @@ def resumed(
     catalogue, before = session.manifest.catalogue.open(folder), session.manifest.settings
     if catalogue.identity != session.manifest.catalogue.identity:
         raise InputError(f"{catalogue.path} is not the catalogue that {session.id} began with. Start a new session.")
+    _check_audio(participant, before)
     settings = load_settings(config, before)
     if changed := [name for name, value in settings if value != getattr(before, name) and name not in CONNECTIONS]:
         raise InputError(f"{config} changes [{changed[0]}] from what {session.id} began with. Start a new session.")
     return session, settings, catalogue
+
+
+def _check_audio(participant: Participant, settings: Settings) -> None:
+    if settings.speech.keep_audio and not participant.profile().allows("audio"):
+        raise InputError(
+            f"{participant.id} did not consent to audio being kept. Start a session with `speech.keep_audio` false."
+        )
 
 
 def _check_window(settings: Settings) -> None:

@@ -17,6 +17,7 @@ from ..base.errors import InputError
 from ..configs.settings import Settings
 from .engine.ledger import Trial
 from .runs import RecordedTrial, Run, check_window
+from .store.days import LONGEST
 from .store.session import Session
 
 HEADER_BYTES = 1_000_000
@@ -82,12 +83,13 @@ class _Part:
         delay_s = self._settings.clock.delay_since(then.clock, from_headset=began.purpose != "marker")
         epoch = self._epoch(began.onset.time_s + delay_s, began.onset.arrived_at, window_s)
         sample = epoch.start - round(window_s[0] * self._rate_hz)
+        cue_s = began.cue_onset.time_s - began.onset.time_s if began.cue_onset else 0.0
         event = Event(
             marker_of(trial, lost=bool(epoch.fault)),
             sample / self._rate_hz,
             sample,
             duration_s=window_s[1] if resting else then.session.blackout_s,
-            cue_s=began.cue_onset.time_s - began.onset.time_s if began.cue_onset else 0.0,
+            cue_s=cue_s if abs(cue_s) < LONGEST.total_seconds() else None,  # a scene can send any time
             block=began.block,
             vividness=trial.vividness,
         )

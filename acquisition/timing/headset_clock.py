@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .timeline import FARTHEST_S
+
 MEMORY_S = 120.0
 MAX_PINGS = 2400
 MAX_DRIFT = 500e-6
@@ -47,7 +49,7 @@ class HeadsetClock:
 
     def add(self, sent_s: float, client_s: float, received_s: float) -> bool:
         """Take one ping. Return True if it shows a step, after which the measurement starts again."""
-        if not (sent_s <= received_s and math.isfinite(sent_s + received_s) and abs(client_s) < 1e12):
+        if not (sent_s <= received_s and math.isfinite(sent_s + received_s) and abs(client_s) < FARTHEST_S):
             return False
         least_s, greatest_s = client_s - received_s, client_s - sent_s
         times, least, greatest = self._pings.T
@@ -64,7 +66,7 @@ class HeadsetClock:
     def to_host(self, client_s: float) -> HostTime | None:
         """Return None before the first ping, and for a time from before the last step."""
         fit = self._fit()
-        if fit is None or not (self._valid_from_s <= client_s and math.isfinite(client_s)):
+        if fit is None or not (self._valid_from_s <= client_s and abs(client_s) < FARTHEST_S):
             return None
         away_s = client_s - fit.client_s
         uncertainty_s = fit.half_width_s + 2 * fit.drift_spread * abs(away_s)

@@ -21,10 +21,17 @@ RATE_HISTORY_S = 20.0
 RATE_SLACK = 5e-4
 """The period is taken as this much shorter, so that stamps without jitter are believed exactly."""
 MAX_LEAD_S = 3600.0
+FARTHEST_S = 1e12
+"""No clock reads more than this."""
 
 ACROSS_BREAK = "Samples are missing in this trial, or the amplifier's clock jumped."
 OUTSIDE = "The event lies outside the recording. If every event does, its clock is not the amplifier's."
 FORGOTTEN = "The event came too late: its samples have left the buffer."
+
+
+def bounded(time_s: float) -> float:
+    """Return a time that is safe to calculate with. An absurd one, or NaN, still lies outside every recording."""
+    return time_s if abs(time_s) < FARTHEST_S else FARTHEST_S
 
 
 def find_breaks(stamps_s: NDArray[np.float64], rate_hz: float) -> list[int]:

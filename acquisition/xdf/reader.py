@@ -12,7 +12,7 @@ from ..formats.signals import Signals
 from ..formats.triggers import trigger_events
 from ..recording import IN_A_GAP, Event
 from ..timing.segments import find_small_losses
-from ..timing.timeline import find_breaks, locate, locate_all
+from ..timing.timeline import bounded, find_breaks, locate, locate_all
 from .loader import Stream, load_streams
 
 REACH_S = 10.0
@@ -109,7 +109,7 @@ def _markers(stream: Stream) -> dict[int, str]:
 def _place(markers: dict[int, str], stream: Stream, eeg: Stream, rate_hz: float, breaks: list[int]) -> list[Event]:
     stamps_s = eeg["time_stamps"]
     earliest_s, latest_s, ends = stamps_s.min(), stamps_s.max(), np.array([*breaks, len(stamps_s)]) - 1
-    times_s = stream["time_stamps"][list(markers)].tolist()
+    times_s = list(map(bounded, stream["time_stamps"][list(markers)].tolist()))
     events = []
     for (index, text), time_s, sample in zip(
         markers.items(), times_s, locate_all(stamps_s, times_s, rate_hz), strict=True

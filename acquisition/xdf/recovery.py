@@ -53,6 +53,12 @@ class OwnFile(NamedTuple):
     """The first sample after each damaged stretch."""
 
 
+def read_description(path: Path) -> StreamDescription:
+    """Return the EEG stream's header in one of the recorder's own files."""
+    with _mapped(path) as data:
+        return _description(path, data, _chunks(data))
+
+
 def read_own(path: Path) -> OwnFile:
     """Return the EEG of one of the recorder's own files exactly as it was received, less what is torn or damaged."""
     with _mapped(path) as data:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
 
 from ...configs.settings import Settings
@@ -94,7 +95,8 @@ class Engine:
         self._start_afresh()
         unlogged: list[Output] = []
         for event in log:
-            unlogged = unlogged[1:] if isinstance(event, Output) else self.handle(event)
+            with suppress(Exception):  # format 1 logged an event that raised, and went on from the state that it left
+                unlogged = unlogged[1:] if isinstance(event, Output) else self.handle(event)
         return unlogged
 
     @property

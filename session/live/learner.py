@@ -109,20 +109,22 @@ class Learner:
             threading.Thread(target=self._build, args=(self.wanted,), name="fit", daemon=True).start()
 
     def _build(self, spec: ModelSpec) -> None:
-        built = None
+        built = cause = None
         try:
             with self._diagnostics.timing("learning"):
                 fitted = self._models.process.submit(fitting.build, self._models.order(spec)).result()
             built = self._disk.later(self._diagnostics.reporting("the model")(self._keep), spec, fitted).result()
         except Exception as error:
             cause = error if isinstance(error, InputError) else f"{error!r}. If it recurs, restart with --resume."
-            self._inbox.later(self._diagnostics.report, "the model", f"The model could not be updated: {cause}")
-        self._inbox.later(self._finish, spec, built)
+        self._inbox.later(self._finish, spec, built, cause)
 
-    def _finish(self, spec: ModelSpec, built: fitting.Built | None) -> None:
+    def _finish(self, spec: ModelSpec, built: fitting.Built | None, cause: object) -> None:
+        """A fit that is no longer wanted is dropped. So is its failure, since a word's file goes when the word does."""
         self._building = False
-        if built is None:
-            self._failed = spec
-        elif self._precedes(spec):  # else a word was taken back or a channel lost meanwhile
+        if built and self._precedes(spec):
             self._ready = spec, built
+        elif self._precedes(spec) and not self._outdating:
+            self._failed = spec
+            if cause:
+                self._diagnostics.report("the model", f"The model could not be updated: {cause}")
         self._start()

@@ -11,7 +11,7 @@ from ...acquisition.epoch import Epoch
 from ...acquisition.live.markers import Marker, MarkerInlet, MarkerOutlet
 from ...acquisition.live.recorder import Recorder
 from ...acquisition.live.source import Chunk, Source
-from ...acquisition.timing.timeline import SampleBuffer
+from ...acquisition.timing.timeline import SampleBuffer, bounded
 from ...acquisition.xdf.recovery import repair
 from ...protocol.ports import Stamp
 from ..engine.events import Began, Moment
@@ -101,7 +101,7 @@ class LiveRecording:
             self._outlet.push(text, time_s + offset_s)
 
     def _moment(self, time_s: float, uncertainty_s: float) -> Moment:
-        time_s += self._settings.clock.amplifier_lag_s
+        time_s = bounded(time_s + self._settings.clock.amplifier_lag_s)
         return Moment(time_s=time_s, uncertainty_s=uncertainty_s, part=self.part, arrived_at=self.buffer.count)
 
     def _on_chunk(self, chunk: Chunk) -> None:

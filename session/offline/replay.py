@@ -17,6 +17,7 @@ from ..results import Result
 from ..store.participant import Participant
 from ..store.session import Session
 from ..training.models import ModelBuilder, without
+from .retracted import CalibrationAsItWas
 
 MODEL_SETTINGS = ("decoder", "adaptation", "channels")
 TOLERANCE = 1e-4
@@ -90,6 +91,7 @@ def models_for(session: Session, settings: Settings, catalogue_folder: Path | No
     if not changes or (same and not refit and (catalogue is None or catalogue.identity == manifest.catalogue.identity)):
         return None
     calibration = Participant(manifest.participant).calibration(changes[0].spec.calibration)
+    calibration = CalibrationAsItWas(calibration, session)
     return ModelBuilder(calibration, catalogue or manifest.catalogue.open(), trust_kept=not refit)
 
 

@@ -41,7 +41,8 @@ def show_session(
         for event in session.events():
             step = engine.step
             if not isinstance(event, events.Output):
-                engine.handle(event)
+                with suppress(Exception):  # as in `Engine.restore`
+                    engine.handle(event)
             if engine.step != step:
                 display.show(view(engine, session.manifest.simulated).model_copy(update=passive | {"prompt": ""}))
                 blackout_s = settings.session.blackout_s if engine.phase == "imagine" else 0.0

@@ -1,8 +1,11 @@
 """One calibration of a participant, with what was added to it since: days of re-alignment, and words."""
 
 import hashlib
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...decoder.model import Model
 from ..engine.events import ModelSpec
@@ -55,7 +58,9 @@ class Calibration:
             catalogue=catalogue_identity,
             decoder=settings.decoder,
             adaptation=settings.adaptation,
-            days=tuple(sorted(path.stem.removeprefix("rest-") for path in self.folder.glob("rest-*.npz"))),
+            days=tuple(
+                sorted(path.stem.removeprefix("rest-") for path in self.folder.glob("rest-????????-??????.npz"))
+            ),
             words=tuple(self._entries().values()) if settings.adaptation.enabled else (),
         )
 
@@ -63,15 +68,24 @@ class Calibration:
         examples.save(self.folder / f"rest-{day}.npz")
 
     def set_word(self, trial: str, examples: Examples | None) -> None:
-        """Put a trial in the replay buffer, relabel it in its place or, with None, take it out."""
+        """Put a trial in the replay buffer, relabel it in its place or, with None, take it out.
+
+        Of a word that is taken back or corrected only the labels stay, from which its session can be refitted.
+        """
         entries = self._entries()
         if examples is None:
             entries.pop(trial, None)
         else:
-            entries[trial] = _digest(f"{trial} {examples.targets.ids}")
+            entries[trial] = word_name(trial, examples)
             if not (path := self.folder / f"word-{entries[trial]}.npz").exists():
                 examples.save(path)
         _Buffer(entries=entries).save(self.folder / "words.json")
+        for path in self.folder.glob(f"word-{'?' * 16}.npz"):
+            if path.stem.removeprefix("word-") not in entries.values():
+                # Windows cannot delete a file while a fit reads it. It then goes with the next word.
+                with suppress(PermissionError):
+                    _keep_labels(path)
+                    path.unlink()
 
     def has_seen(self, recording: Path) -> bool:
         """Whether it was fitted or adapted to this file, or to the session that holds it. A copy goes unnoticed."""
@@ -92,6 +106,21 @@ class Calibration:
 
     def _model_path(self, spec: ModelSpec) -> Path:
         return self.folder / f"model-{_digest(spec.model_dump_json())}.npz"
+
+
+def word_name(trial: str, examples: Examples) -> str:
+    return _digest(f"{trial} {examples.targets.ids}")
+
+
+def labels_of(word_file: Path) -> Path:
+    return word_file.with_name(word_file.name.replace("word-", "retracted-"))
+
+
+def _keep_labels(word_file: Path) -> None:
+    with suppress(InputError):  # a damaged file has none to keep
+        word = Examples.load(word_file)
+        emptied = tuple(replace(item, samples_uv=item.samples_uv[:, :0]) for item in word.items)
+        replace(word, items=emptied).save(labels_of(word_file))
 
 
 def _digest(text: str) -> str:

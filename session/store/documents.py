@@ -1,6 +1,8 @@
 """Versioned JSON files."""
 
 import json
+import logging
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -41,6 +43,17 @@ class CatalogueReference(Record):
         return cls(folder=None if catalogue.path == STARTER.resolve() else catalogue.path, identity=catalogue.identity)
 
     def open(self, instead: Path | None = None) -> Catalogue:
-        if instead is None and self.folder and not self.folder.is_dir():
-            raise InputError(f"The catalogue is no longer at {self.folder}. Say where it is with --catalogue.")
-        return Catalogue.open(instead or self.folder or STARTER)
+        """Only on request is a rebuilt catalogue used. The starter is, since it changes with the installation."""
+        stored = self.folder or STARTER.resolve()
+        if instead is None and not stored.is_dir():
+            raise InputError(f"The catalogue is no longer at {stored}. Say where it is with --catalogue.")
+        catalogue = Catalogue.open(instead or stored)
+        if catalogue.path == stored and catalogue.identity != self.identity:
+            change = f"The catalogue at {stored} is not the one that was there when this was recorded or calibrated"
+            if instead is None and self.folder:
+                raise InputError(f"{change}. Put that one back, or say which to use with --catalogue.")
+            _say_once(f"{change}, so results may differ from those of then.")
+        return catalogue
+
+
+_say_once = cache(logging.getLogger(__name__).warning)

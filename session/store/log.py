@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...base.errors import InputError
-from ..engine.events import EVENT, Event
+from ..engine.events import EVENT, Abandoned, Began, Event, Measured
 from .upgrade import upgraded
 
 SYNC_EVERY_S = 1.0
@@ -15,12 +15,20 @@ SYNC_EVERY_S = 1.0
 
 def read_log(path: Path) -> list[Event]:
     """Return every whole line. A last line without its newline is what a crash left, and is not an event."""
-    events = []
+    events, trials = [], 0
     for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else [], start=1):
         try:
-            events.append(EVENT.validate_python(upgraded(json.loads(line))))
-        except (ValueError, TypeError):
+            event = EVENT.validate_python(upgraded(json.loads(line)))
+        except (ValueError, TypeError, KeyError):
             raise InputError(f"Line {number} of {path} is damaged. Restore the file from a backup.") from None
+        trial = getattr(event, "trial", None)
+        if trial != trials if isinstance(event, Began) else trial == trials and isinstance(event, Measured | Abandoned):
+            raise InputError(
+                f"Before line {number}, {path} has lost or repeats a line. Restore the file from a backup."
+            )
+        trials += isinstance(event, Began)
+        if trial is None or 0 <= trial < trials:  # format 1 logged an event before the engine could refuse it
+            events.append(event)
     return events
 
 

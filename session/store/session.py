@@ -1,6 +1,7 @@
 """A session's folder: the manifest, the log, one XDF file for each time that it was opened, and its models."""
 
 import glob
+import re
 import wave
 from datetime import datetime, timedelta
 from itertools import count
@@ -16,7 +17,7 @@ from ..engine.plan import Plan
 from .days import day_at
 from .documents import CatalogueReference, Document
 from .log import LogWriter, read_log
-from .participant import Participant
+from .participant import Participant, refuse_erased
 
 MANIFEST, LOG = "manifest.json", "log.jsonl"
 
@@ -33,10 +34,13 @@ class SessionManifest(Document):
     settings: Settings
     plan: Plan
     day: str = ""
+    key: str | None = None
+    """That of the participant's identity. None in format 1."""
 
 
 class Session:
     def __init__(self, folder: Path) -> None:
+        refuse_erased(folder)
         self.folder = folder
         self.manifest = SessionManifest.load(folder / MANIFEST)
         self.id = f"{self.manifest.participant}-{self.manifest.day}"
@@ -44,6 +48,7 @@ class Session:
     @staticmethod
     def create(participant: Participant, manifest: SessionManifest) -> "Session":
         """Make a new folder, named after the participant and the first free second from now."""
+        participant.require("recording")
         parent = participant.folder / "sessions"
         parent.mkdir(mode=0o700, exist_ok=True)
         days = (day_at(datetime.now() + timedelta(seconds=seconds)) for seconds in count())
@@ -51,18 +56,18 @@ class Session:
         folder = parent / f"{participant.id}-{day}"
         folder.mkdir(mode=0o700)
         (folder / LOG).touch(mode=0o600)
-        manifest.model_copy(update={"day": day}).save(folder / MANIFEST)
+        manifest.model_copy(update={"day": day, "key": participant.kept_identity().key}).save(folder / MANIFEST)
         return Session(folder)
 
     @staticmethod
     def find(name: Path) -> "Session | None":
         """Return the session with this folder or id, or None if `name` is something else."""
+        refuse_erased(name)
         if (name / MANIFEST).is_file() and (name / LOG).is_file():
             return Session(name)
-        found = (
-            [] if name.exists() else home().glob(f"participants/*/sessions/{glob.escape(str(name.name))}/{MANIFEST}")
-        )
-        return next((Session(path.parent) for path in found), None)
+        pattern, owner = f"sessions/{glob.escape(name.name)}/{MANIFEST}", name.name.rsplit("-", 2)[0]
+        people = [] if name.exists() else sorted(Participant.everyone(), key=lambda each: each.id != owner)
+        return next((Session(path.parent) for each in people for path in each.folder.glob(pattern)), None)
 
     @staticmethod
     def open(name: Path) -> "Session":
@@ -83,7 +88,8 @@ class Session:
         return self.folder / f"eeg-{part}.xdf"
 
     def parts(self) -> list[int]:
-        return sorted(int(path.stem.removeprefix("eeg-")) for path in self.folder.glob("eeg-[0-9]*.xdf"))
+        matches = (re.fullmatch(r"eeg-([1-9][0-9]*)\.xdf", path.name) for path in self.folder.iterdir())
+        return sorted(int(match[1]) for match in matches if match)
 
     def model(self, identity: str) -> Model:
         return Model.load(self.folder / f"model-{identity}.npz")

@@ -9,6 +9,7 @@ from typing import Any
 Json = dict[str, Any]
 
 ADDED: Json = {
+    "amplifier": {"manufacturer": None, "wired_reference": None},
     "calibration": {"viewing_blocks": 0},
     "remote": {"port": None, "token_file": None, "patience_s": 0.25},
 }

@@ -1,4 +1,6 @@
+import multiprocessing
 import os
+import signal
 import time
 from concurrent.futures.process import BrokenProcessPool
 
@@ -30,3 +32,14 @@ def test_closing_does_not_wait_for_a_job_or_for_a_result_on_its_way():
         jobs = [worker.submit(bytes, 20_000_000) for _ in range(50)] + [worker.submit(time.sleep, 1000)]
         jobs[0].result()
     assert jobs[-1].cancelled()
+
+
+def test_ctrl_c_does_not_reach_a_process_that_is_still_starting():
+    others = set(multiprocessing.active_children())
+    with JobProcess() as process:
+        job = process.submit(os.getpid)
+        while not job.done():
+            for child in set(multiprocessing.active_children()) - others:
+                os.kill(child.pid, signal.SIGINT)
+            time.sleep(0.002)
+        assert job.result() != os.getpid()

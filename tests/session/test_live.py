@@ -14,6 +14,7 @@ from dreamwalking.protocol.binary import Audio, Frame
 from dreamwalking.session.engine.events import ModelChanged, Noted
 from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.session.store.blocked import blocked_pictures
+from dreamwalking.session.store.participant import Participant
 from dreamwalking.simulator.amplifier import Amplifier
 from dreamwalking.tests.lab import CONCEPT, calibrate, freeze, one_nan
 
@@ -273,6 +274,7 @@ def test_a_spoken_word_is_learnt_survives_a_restart_and_can_be_taken_back(lab, c
     assert [line["model"] for line in printed] == [start, learnt.identity]
     assert (taken_back["trial"], taken_back["truth"], taken_back["corrected"]) == (1, None, True)
     assert not list(lab.session.folder.glob("*.wav"))
+    assert len(list(Participant("P01").folder.rglob("word-*"))) == 1
     assert "from refitted models" in cli("replay", lab.session.id, "--refit").stderr
 
     lab.run("live", "--no-realign", toml="adaptation.enabled = true")
