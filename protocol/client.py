@@ -96,6 +96,13 @@ class Exclude(Message):
     excluded: bool
 
 
+class Baseline(Message):
+    """Operator only: keep the cap's last seconds as headset off, to compare with, or forget them."""
+
+    type: Literal["baseline"] = "baseline"
+    keep: bool
+
+
 class Block(Message):
     """Operator only: hide a picture now, and never show it again."""
 
@@ -110,6 +117,6 @@ class Note(Message):
     text: Annotated[str, Field(min_length=1, max_length=2000)]
 
 
-OperatorOnly = Control | Exclude | Block | Note
+OperatorOnly = Control | Exclude | Baseline | Block | Note
 ClientMessage = Hello | Pong | Shown | Press | Interrupt | Word | Correct | Rate | Choose | OperatorOnly
 CLIENT_MESSAGE: TypeAdapter[ClientMessage] = TypeAdapter(Annotated[ClientMessage, Field(discriminator="type")])

@@ -7,9 +7,9 @@ from .binary import Audio, Cloud, Frame, Picture, Solid
 from .client import ClientMessage
 from .message import Role
 from .state import State
-from .status import Clock, Status, Traces
+from .status import Cap, Clock, Spectrum, Status, Traces
 
-Outgoing = State | Status | Traces | Frame[Cloud] | Frame[Solid] | Frame[Picture]
+Outgoing = State | Status | Traces | Cap | Spectrum | Frame[Cloud] | Frame[Solid] | Frame[Picture]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from .message import Count, Message, Role
 from .state import State
-from .status import Status, Traces
+from .status import Cap, Spectrum, Status, Traces
 
 
 class Welcome(Message):
@@ -31,5 +31,5 @@ class Refusal(Message):
     reason: str
 
 
-ServerMessage = Welcome | Ping | Refusal | State | Status | Traces
+ServerMessage = Welcome | Ping | Refusal | State | Status | Traces | Cap | Spectrum
 SERVER_MESSAGE: TypeAdapter[ServerMessage] = TypeAdapter(Annotated[ServerMessage, Field(discriminator="type")])

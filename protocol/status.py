@@ -24,6 +24,8 @@ class Stream(Message):
     effective_rate_hz: float | None
     recorded_s: float
     gaps: Count
+    wrong_rate: bool = False
+    """Samples do not come at the nominal rate."""
 
 
 class Clock(Message):
@@ -84,3 +86,27 @@ class Traces(Message):
     channels: tuple[str, ...]
     samples_uv: tuple[tuple[int, ...], ...]
     """One row a channel."""
+
+
+class Cap(Message):
+    """The cap check while no session runs, in place of `status`."""
+
+    type: Literal["cap"] = "cap"
+    stream: Stream
+    channels: tuple[Channel, ...]
+    problems: tuple[str, ...]
+
+
+class Spectrum(Message):
+    """The mean of the latest seconds, and what the headset has changed."""
+
+    type: Literal["spectrum"] = "spectrum"
+    channels: tuple[str, ...]
+    power_db: tuple[tuple[int, ...], ...]
+    """One row a channel: decibels over 1 µV²/Hz, at 1 Hz, 2 Hz and so on."""
+    settled: bool
+    """Whether a `baseline` would be kept now."""
+    off_db: tuple[tuple[int, ...], ...] | None
+    """The same with the headset off, once a `baseline` is kept."""
+    comparison: tuple[str, ...]
+    """Sentences."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..protocol.binary import Frame, Picture
 from ..protocol.server import ServerMessage
 
-URGENCY = ("welcome", "ping", "refusal", "state", "cloud", "status", "picture", "solid", "traces")
+URGENCY = ("welcome", "ping", "refusal", "state", "cloud", "status", "cap", "picture", "solid", "traces", "spectrum")
 
 
 @dataclass(frozen=True)

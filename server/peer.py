@@ -35,7 +35,7 @@ class Peer:
         self._writing = asyncio.create_task(self._write())
 
     def offer(self, parcel: Parcel) -> None:
-        if self._role == "operator" or parcel.type not in ("status", "traces"):
+        if self._role == "operator" or parcel.type not in ("status", "cap", "traces", "spectrum"):
             self._outbox.put(parcel)
 
     def clock(self) -> Clock | None:

@@ -19,6 +19,7 @@ from ...protocol import client
 from ...protocol.ports import Clients, Departed, Received
 from ...protocol.status import TrialRow
 from ...retrieval.catalogue import Catalogue
+from ..cap import CapMonitor
 from ..decide import Screen, Screened
 from ..engine import events
 from ..engine.engine import Engine
@@ -62,6 +63,7 @@ class SessionRunner:
         self.recording = LiveRecording(
             session, connections.source, connections.markers, connections.inbox, self.diagnostics, self.on_marker
         )
+        self.cap = CapMonitor(self.recording.buffer, self.recording.description, self.recording.layout)
         optional = (*optional, *self.ledger.excluded, *self.settings.channels.exclude)
         self.screen = Screen(
             self.recording.layout.names, self.recording.description.rate_hz, session.manifest.channels, optional
@@ -170,6 +172,8 @@ class SessionRunner:
                 self.dispatch(events.Rated(trial=message.trial, vividness=message.vividness))
             case client.Exclude() if message.channel in self.screen.channels:
                 self.dispatch(events.Excluded(channel=message.channel, excluded=message.excluded))
+            case client.Baseline():
+                self.cap.take(message)
             case client.Control():
                 self.dispatch(events.Controlled(action=message.action))
             case client.Note():
@@ -231,9 +235,9 @@ class SessionRunner:
             self.show()
         self._log.flush()
         self.diagnostics.report("the log", self._log.problem)
-        clocks = clients.clocks()
+        clocks, cap = clients.clocks(), self.cap.report(self.excluded)
         clients.publish(
-            status.status(self.session, self.recording, self.ledger, self.diagnostics, clocks, self.excluded, self.row)
+            status.status(self.session, self.recording, self.ledger, self.diagnostics, clocks, cap, self.row)
         )
-        if traces := status.traces(self.recording):
-            clients.publish(traces)
+        for picture in self.cap.pictures():
+            clients.publish(picture)

@@ -193,6 +193,7 @@ def test_channels_are_told_apart_by_shape_traced_and_excluded(page, server, sent
     click(page, "Exclude")
     assert sent() == Exclude(channel=MARKUP, excluded=True)
 
+    page.get_by_label("Microvolts between rows").select_option("50")
     server.publish(Traces(rate_hz=50, channels=("Fz", "Oz"), samples_uv=((0,) * 200, (10,) * 200)))
     expect(page.locator("#trace-span")).to_contain_text("last 4 s")
     column = Image.open(io.BytesIO(page.locator("#traces").screenshot())).convert("L").crop((100, 0, 101, 1000))

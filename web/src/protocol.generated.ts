@@ -10,8 +10,22 @@
  */
 export interface Protocol {
   version: 1;
-  client: Hello | Pong | Shown | Press | Interrupt | Word | Correct | Rate | Choose | Control | Exclude | Block | Note;
-  server: Welcome | Ping | Refusal | State | Status | Traces;
+  client:
+    | Hello
+    | Pong
+    | Shown
+    | Press
+    | Interrupt
+    | Word
+    | Correct
+    | Rate
+    | Choose
+    | Control
+    | Exclude
+    | Baseline
+    | Block
+    | Note;
+  server: Welcome | Ping | Refusal | State | Status | Traces | Cap | Spectrum;
   binary: Cloud | Solid | Picture | Audio;
 }
 /**
@@ -102,6 +116,13 @@ export interface Exclude {
   type: "exclude";
   channel: string;
   excluded: boolean;
+}
+/**
+ * Operator only: keep the cap's last seconds as headset off, to compare with, or forget them.
+ */
+export interface Baseline {
+  type: "baseline";
+  keep: boolean;
 }
 /**
  * Operator only: hide a picture now, and never show it again.
@@ -320,6 +341,10 @@ export interface Stream {
   effective_rate_hz: number | null;
   recorded_s: number;
   gaps: number;
+  /**
+   * Samples do not come at the nominal rate.
+   */
+  wrong_rate: boolean;
 }
 /**
  * How well one scene's clock is known.
@@ -378,6 +403,38 @@ export interface Traces {
    * One row a channel.
    */
   samples_uv: number[][];
+}
+/**
+ * The cap check while no session runs, in place of `status`.
+ */
+export interface Cap {
+  type: "cap";
+  stream: Stream;
+  channels: Channel[];
+  problems: string[];
+}
+/**
+ * The mean of the latest seconds, and what the headset has changed.
+ */
+export interface Spectrum {
+  type: "spectrum";
+  channels: string[];
+  /**
+   * One row a channel: decibels over 1 µV²/Hz, at 1 Hz, 2 Hz and so on.
+   */
+  power_db: number[][];
+  /**
+   * Whether a `baseline` would be kept now.
+   */
+  settled: boolean;
+  /**
+   * The same with the headset off, once a `baseline` is kept.
+   */
+  off_db: number[][] | null;
+  /**
+   * Sentences.
+   */
+  comparison: string[];
 }
 /**
  * Payload, for all groups in turn: positions int16 x 3 (32767 is 1), then normals int8 x 3, then sRGB uint8 x 3.

@@ -27,11 +27,12 @@ export class Channels {
 
   show(channels: Channel[]): void {
     this.channels = channels;
+    if (!channels.length) this.picked = null;
     // The pick never moves by itself afterwards, or a click could exclude another channel than the one that was read.
     this.picked ??= (channels.find(needsCare) ?? channels[0])?.name ?? null;
     const conditions = channels.map((channel) => `${channel.name}: ${condition(channel)}`);
     const good = channels.filter((channel) => !channel.problem && !channel.excluded);
-    write("channel-count", `${good.length} of ${channels.length} good`);
+    write("channel-count", channels.length ? `${good.length} of ${channels.length} good` : "waiting for EEG");
     redraw("scalp", [conditions, this.picked], () => [outline(), ...this.electrodes()]);
     // A browser closes an open menu when its options are replaced, so they are relabelled in place.
     redraw("channel", channels.length, () => channels.map(() => html("option")));
@@ -41,7 +42,10 @@ export class Channels {
     });
 
     const channel = this.current();
-    if (!channel) return;
+    if (!channel) {
+      write("channel-detail", "");
+      return;
+    }
     if (this.menu.value !== channel.name) this.menu.value = channel.name;
     write("exclude", channel.excluded ? "Include" : "Exclude");
     const impedance = channel.impedance_kohm === null ? "" : `, ${channel.impedance_kohm.toFixed(0)} kΩ`;
@@ -60,6 +64,7 @@ export class Channels {
 
   private electrodes(): SVGElement[] {
     const placed = this.channels.filter((channel): channel is Placed => channel.x !== null && channel.y !== null);
+    if (!this.channels.length) return [];
     if (!placed.length) return [svg("text", { class: "hint" }, "No channel has a standard name")];
     const scale = HEAD / Math.max(1, ...placed.map(({ x, y }) => Math.hypot(x, y)));
     const radius = Math.min(LARGEST_DOT, 0.47 * scale * spacing(placed));

@@ -1,17 +1,23 @@
 /** The numbers: stream and clock health, running accuracy, and time per stage. */
 
-import type { Accuracy, Clock, Stage, Status } from "../protocol.generated";
+import type { Accuracy, Cap, Clock, Stage, Status } from "../protocol.generated";
 import { hint, html, percent, redraw, svg, table, write } from "./dom";
 
-export function showHealth({ stream, clocks }: Status): void {
-  const measured = stream.effective_rate_hz === null ? "" : `${stream.effective_rate_hz.toFixed(1)} of `;
+export function showHealth(report: Status | Cap): void {
+  const { stream } = report;
+  const measured =
+    stream.effective_rate_hz === null || !stream.receiving ? "" : `${stream.effective_rate_hz.toFixed(1)} of `;
   const gaps = `${stream.gaps || "no"} ${stream.gaps === 1 ? "gap" : "gaps"}`;
   const rows: [name: string, value: string, fine: boolean][] = [
     ["Stream", stream.receiving ? stream.name : `silent: ${stream.name}`, stream.receiving],
-    ["Rate", `${measured}${stream.nominal_rate_hz} Hz`, true],
-    ["Recorded", `${minutes(stream.recorded_s)}, ${gaps}`, stream.gaps === 0],
-    ["Headset", clocks.map(describe).join("; ") || "not connected", clocks.length > 0],
+    ["Rate", `${measured}${stream.nominal_rate_hz} Hz`, !stream.wrong_rate],
   ];
+  if (report.type === "status") {
+    rows.push(
+      ["Recorded", `${minutes(stream.recorded_s)}, ${gaps}`, stream.gaps === 0],
+      ["Headset", report.clocks.map(describe).join("; ") || "not connected", report.clocks.length > 0],
+    );
+  }
   redraw("health", rows, () =>
     rows.flatMap(([name, value, fine]) => [
       html("dt", {}, name),

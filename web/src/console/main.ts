@@ -4,13 +4,12 @@ import { Connection, type Incoming } from "../connection";
 import { Pictures } from "../pictures";
 import type { State, Status } from "../protocol.generated";
 import { findToken } from "../token";
-import { Channels } from "./channels";
+import { CapView } from "./cap";
 import { byId, html, redraw, type Send, toast, write } from "./dom";
-import { showAccuracy, showHealth, showStages } from "./figures";
+import { showAccuracy, showStages } from "./figures";
 import { showGuess } from "./guess";
 import { offerPairing } from "./pairing";
 import { offerControls, showPhase } from "./phase";
-import { TraceView } from "./traces";
 import { Words } from "./words";
 
 const SILENCE_MS = 3000;
@@ -31,11 +30,11 @@ const send: Send = (message) => {
   return sent;
 };
 const pictures = new Pictures(show);
-const traces = new TraceView();
-const channels = new Channels(send, (name) => traces.reveal(name));
+const cap = new CapView(send);
 const words = new Words(send);
 
 function take(message: Incoming): void {
+  cap.take(message);
   switch (message.type) {
     case "welcome":
       trouble = message.role === "operator" ? null : NO_LINK;
@@ -51,7 +50,7 @@ function take(message: Incoming): void {
       silence = setTimeout(() => complain(SILENT), SILENCE_MS);
       break;
     case "traces":
-      traces.show(message, status?.channels ?? []);
+    case "spectrum":
       return;
     case "picture":
       pictures.add(message);
@@ -84,8 +83,6 @@ function show(): void {
   }
   if (status) {
     write("who", `${status.participant} · ${status.session}`);
-    channels.show(status.channels);
-    showHealth(status);
     showAccuracy(status.accuracy, state?.simulated ?? false);
     showStages(status.stages);
     words.showTrials(status.trials);

@@ -1,0 +1,1 @@
+"""The cap check: steady verdicts on a live stream, its traces and spectrum, and headset off against on."""
