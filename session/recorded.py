@@ -46,6 +46,11 @@ def recorded_parts(session: Session) -> list[int]:
     return [part for part in session.parts() if _holds_eeg(session.eeg_path(part))]
 
 
+def timing_of(session: Session, settings: Settings | None = None) -> SessionTiming:
+    then = session.manifest.settings
+    return SessionTiming((settings or then).decoder.window_s, then.session.blackout_s, **dict((settings or then).clock))
+
+
 def marker_of(trial: Trial, lost: bool = False) -> str:
     """Only a usable trial whose concept was fixed beforehand is `imagine/`, so that no other is mistaken for one."""
     purpose = trial.began.purpose
@@ -107,8 +112,7 @@ class _Part:
         return replace(epoch, fault=DAMAGED) if damaged else epoch
 
     def _recording(self, trials: tuple[RecordedTrial, ...], notes: tuple[str, ...]) -> Recording:
-        layout, raw, stamps_s, settings = self._layout, self._eeg.samples.T, self._eeg.stamps_s, self._settings
-        blackout_s = self._session.manifest.settings.session.blackout_s
+        layout, raw, stamps_s = self._layout, self._eeg.samples.T, self._eeg.stamps_s
         return Recording(
             path=self._path,
             channels=layout.names,
@@ -122,7 +126,7 @@ class _Part:
             eye_names=tuple(layout.eyes),
             notes=notes,
             small_losses=tuple(find_small_losses(stamps_s, self._rate_hz)),
-            timing=SessionTiming(settings.decoder.window_s, blackout_s, **dict(settings.clock)),
+            timing=timing_of(self._session, self._settings),
         )
 
 

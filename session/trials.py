@@ -15,7 +15,7 @@ from ..configs.load import load_settings, settings_from
 from ..configs.settings import Settings
 from ..retrieval.catalogue import STARTER, Catalogue
 from .duplicates import without_copies
-from .recorded import session_runs
+from .recorded import session_runs, timing_of
 from .runs import RecordedTrial, Run, check_window
 from .store.session import Session
 
@@ -57,7 +57,8 @@ def each_run(paths: Sequence[Path], settings: Settings, config: Path | None = No
             yield from session_runs(session, own.model_copy(update={"decoder": settings.decoder}))
         else:
             for file in recording_files(path):
-                yield run_of(read_recording(file, settings.channels), settings, config)
+                recording, home = read_recording(file, settings.channels), Session.holding(file)
+                yield run_of(replace(recording, timing=timing_of(home)) if home else recording, settings, config)
 
 
 def run_of(recording: Recording, settings: Settings, config: Path | None = None) -> Run:
@@ -111,4 +112,4 @@ def _lagged(recording: Recording, config: Path | None) -> tuple[Event, ...]:
 
 
 def _first_session(paths: Sequence[Path]) -> Session | None:
-    return next(filter(None, map(Session.find, paths)), None)
+    return next(filter(None, (Session.find(path) or Session.holding(path) for path in paths)), None)

@@ -18,7 +18,7 @@ from filelock import FileLock
 from ...base.errors import InputError
 from ...base.files import home
 from ..recording import Event, Recording
-from .sidecars import BOUNDARY, TIMING_KEY, TRIAL_COLUMNS
+from .sidecars import BOUNDARY, SMALL_LOSS, TIMING_KEY, TRIAL_COLUMNS
 
 SUBJECT_KEY = "DreamWalkingSubjectKey"
 
@@ -111,6 +111,8 @@ def _write_run(
     raw.info["bads"] = [name for name in recording.channels if name in bad]
     events = [event for event in recording.events if not event.fault and 0 <= event.sample < raw.n_times]
     events += [Event(BOUNDARY, index / recording.rate_hz, index) for index in recording.breaks]
+    small = [index for index in recording.small_losses if index not in recording.breaks]
+    events += [Event(SMALL_LOSS, index / recording.rate_hz, index) for index in small]
     # A tab, a line end or an opening quotation mark would break the table's row.
     names = [re.sub(r'[\t\r\n]|^"', " ", event.name) for event in events]
     extras = [{key: value for key in TRIAL_COLUMNS if (value := getattr(e, key)) is not None} for e in events]

@@ -16,6 +16,7 @@ from ..recording import MARKED_BAD, Event, SessionTiming
 from .signals import Signals, event_at
 
 BOUNDARY = "EDGE boundary"
+SMALL_LOSS = "samples lost"
 TIMING_KEY = "DreamWalkingTiming"
 TRIAL_COLUMNS = {"cue_s": float, "block": int, "vividness": int}
 """The fields of an `Event` that an export's events.tsv adds."""
@@ -126,6 +127,8 @@ def _apply_events(table: Path, signals: Signals, trial_columns: dict[str, type])
         with suppress(KeyError, ValueError):  # in a table of latencies, durations are not seconds
             event = event if column == "latency" else replace(event, duration_s=max(0.0, float(row["duration"])))
         events.append(replace(event, **{key: trial_columns[key](value) for key, value in numbers.items()}))
+    signals.small_losses = [*signals.small_losses, *(event.sample for event in events if event.name == SMALL_LOSS)]
+    events = [event for event in events if event.name != SMALL_LOSS]
     joins: list[Event] = [event for event in events if event.name in (BOUNDARY, "BAD boundary", "boundary")]
     if not signals.breaks:
         signals.breaks = [event.sample for event in joins]

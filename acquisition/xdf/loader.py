@@ -15,11 +15,14 @@ import numpy as np
 import pyxdf
 
 from ...base.errors import InputError
-from .recovery import whole_bytes
+from .recovery import mended, whole_bytes
 from .writer import BOUNDARY, FORMAT_VERSION
 
 Stream = dict[str, Any]
-"""A stream as pyxdf gives it, plus `chunks`: for each sample, the position of its chunk among all in the file."""
+"""A stream as pyxdf gives it, plus `chunks`: for each sample, the position of its chunk among all in the file.
+
+The recorder's EEG may have `losses` too: the first sample after each damaged stretch.
+"""
 
 
 def load_streams(path: Path) -> tuple[list[Stream], list[str]]:
@@ -30,6 +33,10 @@ def load_streams(path: Path) -> tuple[list[Stream], list[str]]:
             while block := packed.read1():
                 content += block
         return _load_content(content)
+    if own := mended(path):
+        streams, notes = _load_content(own[0])
+        streams[0]["losses"] = own[1]
+        return streams, ["The file is damaged in the middle. The rest is read.", *notes]
     whole, lost = whole_bytes(path)
     if not lost:
         return _load_whole(path)

@@ -52,7 +52,7 @@ def read_xdf(path: Path, wanted: str) -> Signals:
         raw=eeg["time_series"].T,
         rate_hz=rate_hz,
         events=events,
-        breaks=breaks,
+        breaks=[*breaks, *eeg.get("losses", ())],
         small_losses=find_small_losses(stamps_s, came_hz),
         unread=others,
         notes=notes,

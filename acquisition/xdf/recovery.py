@@ -18,7 +18,7 @@ from ...base.errors import InputError
 from ...base.files import atomic_write
 from ..description import StreamDescription
 from ..live.source import Chunk
-from .writer import EEG, FORMAT_VERSION, MAGIC, Tag, sample_record
+from .writer import EEG, FORMAT_VERSION, MAGIC, Tag, sample_record, samples_chunk
 
 _HEADS = {1: struct.Struct("<BH"), 4: struct.Struct("<IH"), 8: struct.Struct("<QH")}
 _EEG_ID = struct.pack("<I", EEG)
@@ -81,6 +81,27 @@ def read_own(path: Path) -> OwnFile:
     return OwnFile(description, Chunk(records["values"], np.ascontiguousarray(records["stamp"])), losses)
 
 
+def mended(path: Path) -> tuple[bytearray, list[int]] | None:
+    """If one of the recorder's files is damaged in the middle, return what is sound of it as XDF, and its losses."""
+    try:
+        description, eeg, losses = read_own(path)
+    except InputError:
+        return None
+    if not losses:
+        return None
+    content = bytearray(MAGIC + samples_chunk(description, eeg))
+    with _mapped(path) as data:
+        # Zeros that begin inside a chunk run on to its end, where no header, marker or footer has one.
+        kept = [
+            each for each in _own_chunks(data) if data[each[2] - 1] and data[each[1] - 2 : each[1] + 5] != _EEG_START
+        ]
+        headers, rest = (
+            b"".join(data[start - _OWN_HEAD : stop] for _, start, stop in part) for part in (kept[:3], kept[3:])
+        )
+    content[len(MAGIC) : len(MAGIC)] = headers
+    return content + rest, losses
+
+
 def _own_chunks(data: mmap.mmap | bytes) -> Iterator[tuple[int, int, int]]:
     """Like `_chunks`, but after damage go on from the next chunk of EEG."""
     position = len(MAGIC)
@@ -93,7 +114,7 @@ def _own_chunks(data: mmap.mmap | bytes) -> Iterator[tuple[int, int, int]]:
 def _description(path: Path, data: mmap.mmap | bytes, chunks: Iterator[tuple[int, int, int]]) -> StreamDescription:
     headers = [data[start:stop] for _, (_, start, stop) in zip(range(2), chunks, strict=False)]
     if len(headers) < 2:
-        raise InputError(f"{path} ends inside its header, so it holds no EEG. Record again.")
+        raise InputError(f"{path} ends inside its header, or is damaged there. Restore it, or record again.")
     try:
         version = int(ElementTree.fromstring(headers[0]).findtext("dreamwalking_format", "0"))
         if version > FORMAT_VERSION:

@@ -37,6 +37,10 @@ def sample_record(description: StreamDescription) -> np.dtype:
     return np.dtype([("width", "u1"), ("stamp", "<f8"), ("values", description.dtype, (len(description.labels),))])
 
 
+def samples_chunk(description: StreamDescription, eeg: Chunk) -> bytes:
+    return _samples(EEG, len(eeg.stamps_s), _records(sample_record(description), eeg))
+
+
 class XdfWriter:
     """A new file with an EEG and a marker stream, readable by its owner alone. Thread-safe.
 
@@ -67,9 +71,8 @@ class XdfWriter:
             raise InputError(f"Cannot write {path}: {self.error.strerror}. Free some space and start again.")
 
     def write_samples(self, chunk: Chunk) -> None:
-        records = np.empty(len(chunk.stamps_s), self._record)
-        records["width"], records["stamp"], records["values"] = 8, chunk.stamps_s, chunk.samples
-        self._add_samples(EEG, records.tobytes(), float(chunk.stamps_s[0]), float(chunk.stamps_s[-1]), len(records))
+        stamps_s = chunk.stamps_s
+        self._add_samples(EEG, _records(self._record, chunk), float(stamps_s[0]), float(stamps_s[-1]), len(stamps_s))
 
     def write_marker(self, text: str, time_s: float) -> None:
         encoded = text.encode(errors="replace")
@@ -120,7 +123,7 @@ class XdfWriter:
         with self._lock:
             first_s, _, before = self._spans.get(stream, (first_s, last_s, 0))
             self._spans[stream] = first_s, last_s, before + count
-            self._add(_chunk(Tag.SAMPLES, struct.pack("<I", stream) + _count(count) + content))
+            self._add(_samples(stream, count, content))
 
     def _add(self, chunks: bytes) -> None:
         with self._lock:
@@ -153,6 +156,16 @@ def _headers(eeg: StreamDescription) -> bytes:
         + _chunk(Tag.STREAM_HEADER, struct.pack("<I", EEG) + eeg.to_xml().encode())
         + _chunk(Tag.STREAM_HEADER, struct.pack("<I", MARKERS) + markers.to_xml("Markers").encode())
     )
+
+
+def _records(record: np.dtype, chunk: Chunk) -> bytes:
+    records = np.empty(len(chunk.stamps_s), record)
+    records["width"], records["stamp"], records["values"] = 8, chunk.stamps_s, chunk.samples
+    return records.tobytes()
+
+
+def _samples(stream: int, count: int, content: bytes) -> bytes:
+    return _chunk(Tag.SAMPLES, struct.pack("<I", stream) + _count(count) + content)
 
 
 def _count(number: int) -> bytes:

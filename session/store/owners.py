@@ -72,8 +72,7 @@ def _original(file: Path) -> Session | None:
         _head(file),
         (path for each in Participant.everyone() for path in each.folder.glob("sessions/*/*.xdf")),
     )
-    paths = [file.resolve(), *(path for path in stored if _head(path) == head)]
-    return next(filter(None, (Session.find(path.parent) for path in paths)), None)
+    return next(filter(None, map(Session.holding, [file, *(path for path in stored if _head(path) == head)])), None)
 
 
 def _head(file: Path) -> bytes:

@@ -70,6 +70,11 @@ class Session:
         return next((Session(path.parent) for each in people for path in each.folder.glob(pattern)), None)
 
     @staticmethod
+    def holding(file: Path) -> "Session | None":
+        """Return the session whose folder this XDF file lies in."""
+        return Session.find(file.resolve().parent) if file.suffix == ".xdf" and file.is_file() else None
+
+    @staticmethod
     def open(name: Path) -> "Session":
         if session := Session.find(name):
             return session

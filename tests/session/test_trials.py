@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dreamwalking.acquisition.readers import read_recordings
 from dreamwalking.acquisition.timing.segments import find_small_losses
 from dreamwalking.acquisition.xdf.recovery import repair
 from dreamwalking.base.errors import InputError
@@ -42,6 +43,8 @@ def test_zeros_in_the_file_lose_the_trials_that_they_hit_and_move_no_other(sessi
     trials, said = cued(session.folder), []
     kept = [trial for trial in trials if not trial.epoch.fault]
     assert 18 <= len(kept) < 20
+    as_file = [trial.epoch.samples_uv for trial in cued(session.eeg_path(1)) if not trial.epoch.fault]
+    np.testing.assert_array_equal(as_file, [trial.epoch.samples_uv for trial in kept])
     export_session(session, tmp_path / "bids", said.append)
     assert all(str(trial.logged.number) in said[-1] for trial in trials if trial.epoch.fault)
     for trial, exported in zip(kept, cued(tmp_path / "bids"), strict=True):
@@ -61,7 +64,7 @@ def test_an_export_gives_its_sessions_trials_and_both_take_lags_from_a_settings_
         late[2] - early[2] for late, early in zip(facts(session.folder, config), facts(session.folder), strict=True)
     }
     assert moved == {0.375 * next(session_runs(session)).rate_hz}
-    for path in (tmp_path / "bids", session.folder):
+    for path in (tmp_path / "bids", session.folder, session.eeg_path(1)):
         with pytest.raises(InputError, match=r"blackouts of .* end at 2 s"):
             list(read_runs([path], Settings()))
 
@@ -77,7 +80,7 @@ def test_a_small_loss_is_told_from_jitter(lost_s, jitter_s):
     assert bool(found) == bool(lost_s)
 
 
-def test_a_live_trial_that_lost_a_few_samples_is_flagged(lab):
+def test_a_live_trial_that_lost_a_few_samples_is_flagged(lab, tmp_path):
     calibrate(blocks=3)
     lab.live()
     lab.imagine("dog")
@@ -89,3 +92,6 @@ def test_a_live_trial_that_lost_a_few_samples_is_flagged(lab):
     lab.scene.after(state, "cloud")
     assert ["gap" in line["flags"] for line in lab.end()] == [False, True]
     assert [trial.epoch.has_gap for trial in next(session_runs(lab.session)).trials] == [False, True]
+    export_session(lab.session, tmp_path / "bids", print)
+    (exported,) = read_recordings(tmp_path / "bids", Settings().channels)
+    assert [exported.epoch(event.sample, (0, 4)).has_gap for event in exported.events] == [False, True]
