@@ -1,14 +1,13 @@
-"""The one chain from band covariances to a score for every concept. It needs numpy alone."""
+"""The steps from band covariances through filters and a CLS vector to a likelihood. They need numpy alone."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .fitting.similarity import unit
-
+Span = tuple[int, int]
+"""A run of neighbouring bands, as the start and stop of a slice."""
 POWER_FLOOR = 1e-3  # of a filter's usual power, so that a dead epoch still has a logarithm
 OUTLIER_SHARE, OUTLIER_VARIANCE = 0.01, 400
 SHARED_NOISE = 0.05  # drift that imagining again does not average away
@@ -28,7 +27,7 @@ class FilterBank:
     loading: NDArray[np.floating] | None = None
 
     def features(self, covariances: NDArray[np.floating], alignment: NDArray | None = None) -> NDArray[np.float64]:
-        """Return (n_trials, n_features) from (n_trials, n_bands, n_channels, n_channels)."""
+        """Return (n_trials, n_features) from µV² (n_trials, n_bands, n_channels, n_channels)."""
         filters = self.filters if alignment is None else self.filters @ alignment
         half = filters @ covariances[:, self.start : self.stop].sum(axis=1, dtype=np.float64)
         if self.loading is None:
@@ -40,9 +39,15 @@ class FilterBank:
 
 
 def features_of(
-    rhythms: tuple[FilterBank, ...], covariances: NDArray[np.floating], alignment: NDArray | None = None
+    banks: tuple[FilterBank, ...], covariances: NDArray[np.floating], alignment: NDArray | None = None
 ) -> NDArray[np.float64]:
-    return np.hstack([rhythm.features(covariances, alignment) for rhythm in rhythms])
+    """Return every bank's features side by side, (n_trials, n_features). The arguments are as for one bank."""
+    return np.hstack([bank.features(covariances, alignment) for bank in banks])
+
+
+def repeats_worth(repeats: int) -> float:
+    """Return how many independent epochs so many imaginings of one concept are worth."""
+    return 1 / (SHARED_NOISE + (1 - SHARED_NOISE) / repeats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,7 @@ class Ridge:
         return self.weights if self.down is None or self.up is None else self.weights + self.down @ self.up
 
     def vectors(self, features: NDArray[np.floating]) -> NDArray[np.floating]:
+        """Return CLS vectors (n_trials, width) from (n_trials, n_features)."""
         return features @ self.merged[:-1] + self.merged[-1]
 
 
@@ -77,7 +83,7 @@ class Likelihood:
     variances: NDArray[np.floating]
 
     def scores(self, vectors: NDArray[np.floating], repeats: int = 1) -> NDArray[np.float64]:
-        """Return log likelihoods (n_vectors, n_concepts), each vector being the mean of `repeats` epochs."""
+        """Return log likelihoods (n_vectors, n_concepts), of (n_vectors, width), each a mean of `repeats` epochs."""
         points = (vectors - self.origin) @ self.readout
         quadratic, volumes = self._single if repeats == 1 else self._terms(repeats)
         distances = np.hstack([points**2, points, np.ones((len(points), 1))]) @ quadratic
@@ -90,35 +96,7 @@ class Likelihood:
 
     def _terms(self, repeats: int) -> tuple[NDArray, NDArray]:
         """Return each concept's squared distance as a polynomial in the point, and its log normalising constant."""
-        precisions = 1 / (self.variances + SHARED_NOISE + (1 - SHARED_NOISE) / repeats)
+        precisions = 1 / (self.variances + 1 / repeats_worth(repeats))
         weighted = self.means * precisions
         quadratic = np.vstack([precisions.T, -2 * weighted.T, np.vecdot(self.means, weighted)])
         return quadratic, 0.5 * np.log(precisions).sum(axis=1)
-
-
-@dataclass(frozen=True, eq=False)
-class Cosine:
-    """The plain recipe's ranking, by the cosine with `directions` (n_concepts, width). It knows the rows `seen`."""
-
-    directions: NDArray[np.floating]
-    seen: NDArray[np.intp]
-
-    def scores(self, vectors: NDArray[np.floating], repeats: int = 1) -> NDArray[np.float64]:
-        return (unit(vectors).astype(self.directions.dtype) @ self.directions.T).astype(np.float64)
-
-
-@dataclass(frozen=True, eq=False)
-class Chain:
-    rhythms: tuple[FilterBank, ...]
-    ridge: Ridge
-    reader: Likelihood | Cosine
-
-    def vectors(self, covariances: NDArray[np.floating], alignment: NDArray | None = None) -> NDArray[np.floating]:
-        """Return CLS vectors (n_trials, width) from (n_trials, n_bands, n_channels, n_channels)."""
-        return self.ridge.vectors(features_of(self.rhythms, covariances, alignment))
-
-    @staticmethod
-    def from_tree(tree: dict[str, Any]) -> "Chain":
-        reader = Likelihood if "readout" in tree["reader"] else Cosine
-        rhythms = tuple(FilterBank(**rhythm) for rhythm in tree["rhythms"])
-        return Chain(rhythms, Ridge(**tree["ridge"]), reader(**tree["reader"]))

@@ -19,6 +19,11 @@ class ConceptSpace:
     cls: NDArray[np.floating]
     middle: NDArray[np.floating]
 
+    @staticmethod
+    def unrelated(ids: Sequence[str]) -> "ConceptSpace":
+        """Return a space for labels that no catalogue describes."""
+        return ConceptSpace(tuple(ids), np.eye(len(ids)), np.eye(len(ids)))
+
     def extended(self, ids: Sequence[str], cls: NDArray[np.floating], middle: NDArray[np.floating]) -> "ConceptSpace":
         """Return this space followed by those of the given concepts that it lacks."""
         new = sorted({ids.index(concept) for concept in ids if concept not in self._rows})
@@ -30,7 +35,14 @@ class ConceptSpace:
             np.vstack([self.middle, np.asarray(middle)[new]]),
         )
 
+    def narrowed(self, rows: NDArray[np.intp]) -> "ConceptSpace":
+        """Return the concepts at `rows` (n_kept,), as alike as they are in the whole space."""
+        part = ConceptSpace(tuple(self.ids[row] for row in rows), self.cls[rows], self.middle[rows])
+        vars(part)["coordinates"] = self.coordinates[rows]
+        return part
+
     def rows(self, concepts: Iterable[str]) -> NDArray[np.intp]:
+        """Return each concept's row, (n_given,)."""
         return rows_of(concepts, self._rows)
 
     @cached_property

@@ -9,7 +9,6 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..base.errors import InputError
-from .chain import features_of
 from .covariance import band_covariances
 from .data import ConceptSpace, Trials
 from .fitting.fit import fit
@@ -52,6 +51,7 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
     """Classify the output of `BandCovariances` among the labels fitted to. `transform` gives the learnt features.
 
     With a `space` the labels are its concept ids, and `model_` also ranks the concepts that have no trials.
+    As scikit-learn expects, each trial is decoded on its own, so nothing follows a new day.
     """
 
     def __init__(self, space: ConceptSpace | None = None, settings: DecoderSettings | None = None) -> None:
@@ -71,14 +71,15 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
             days=("",) * len(X),
             dead=((),) * len(X),
         )
-        space = self.space or ConceptSpace(self._ids, np.eye(len(self._ids)), np.eye(len(self._ids)))
+        space = self.space or ConceptSpace.unrelated(self._ids)
         self.model_ = fit(trials, space, self.settings or DecoderSettings())
         self._rows = space.rows(self._ids)
         return self
 
     def transform(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+        """Return features (n_trials, n_features) from µV² (n_trials, n_bands, n_channels, n_channels)."""
         check_is_fitted(self)
-        return features_of(self.model_.chain.rhythms, X)
+        return np.vstack([self.model_.features(epoch[None], self.model_.start(self.model_.day))[0] for epoch in X])
 
     def vectors(self, X: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the decoded CLS vectors, (n_trials, width)."""
@@ -88,13 +89,13 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
         return self.classes_[[np.argmax(self._rows == decoding.order[0]) for decoding in self._decode(X)]]
 
     def predict_proba(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
-        """Return probabilities (n_trials, n_classes). They are flat where fitting found no signal."""
+        """Return probabilities (n_trials, n_classes). They are as flat as a signal is unlikely."""
         return np.array([decoding.probabilities[self._rows] for decoding in self._decode(X)])
 
     def decision_function(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
         """Return scores (n_trials, n_classes), or for two classes the second's lead, (n_trials,)."""
-        check_is_fitted(self)
-        scores = self.model_.chain.reader.scores(self.model_.chain.vectors(X))[:, self._rows]
+        features = self.transform(X)
+        scores = self.model_.decoder.scores(features)[:, self._rows]
         return scores[:, 1] - scores[:, 0] if len(self._rows) == 2 else scores
 
     def _decode(self, X: NDArray[np.float32]) -> list[Decoding]:

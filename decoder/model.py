@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base import archive
 from ..base.errors import InputError
-from .chain import Chain, Cosine
 from .data import rows_of
+from .kinds import KINDS, Decoder
+from .tangent import Centre
 from .threads import one_thread
+
+KNOWN_DAY, NEW_DAY = 10, 1  # epochs that the calibration's centre is worth on a day that was aligned, and on any other
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,16 @@ class HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class Decoding:
-    """`probabilities` follows `Model.ids`. `order` indexes it, best candidate first, even where it is flat."""
+    """`probabilities` follows `Model.ids`. `order` indexes it, best candidate first, even where it is flat.
+
+    `centre` is the one to decode the day's next epoch from.
+    """
 
     vector: NDArray[np.float32]
     probabilities: NDArray[np.float64]
     order: NDArray[np.intp]
     confidence: float
+    centre: Centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +57,10 @@ class Model:
     anchors: tuple[str, ...]
     ids: tuple[str, ...]
     score: HeldOut
-    chain: Chain
+    kind: str
+    decoder: Decoder
     sharpness: float
-    """What scores are multiplied by to be log probabilities. It is 0 where calibration found no signal."""
+    """What scores are multiplied by to be log probabilities. It falls to 0 as a signal becomes unlikely."""
     days: tuple[str, ...]
     alignments: NDArray[np.floating]
     """For each of `days`, the map (n_channels, n_channels) from its EEG to that of the first day."""
@@ -60,33 +68,44 @@ class Model:
     """For each of `ids`, learnt from spoken words. Without it every candidate is equally likely beforehand."""
 
     @one_thread()
-    def decode(self, covariances: NDArray[np.floating], candidates: Sequence[str] | None = None) -> Decoding:
-        """Decode one or more epochs of one concept, (n_repeats, n_bands, n_channels, n_channels)."""
-        self.check(covariances)
+    def decode(
+        self, covariances: NDArray[np.floating], candidates: Sequence[str] | None = None, centre: Centre | None = None
+    ) -> Decoding:
+        """Decode one or more epochs of one concept, in µV² (n_repeats, n_bands, n_channels, n_channels).
+
+        `centre` is that of the last decoding, or `start(day)`. Without it this is the first epoch of the model's day.
+        """
         rows = np.arange(len(self.ids)) if candidates is None else np.unique(rows_of(candidates, self._rows))
         if not len(rows):
             raise InputError("There are no candidates. Name at least one concept.")
-        vector = self.chain.vectors(covariances, self.alignment(self.day)).mean(axis=0, keepdims=True)
-        scores = self.chain.reader.scores(vector, len(covariances))[0]
-        if self.log_prior is not None:
+        features, centre = self.features(covariances, centre or self.start(self.day))
+        features = features.mean(axis=0, keepdims=True)
+        scores = self.decoder.scores(features, len(covariances))[0]
+        if self.log_prior is not None and self.sharpness:
             scores += self.log_prior / self.sharpness
         order = rows[np.argsort(-scores[rows])]
-        logits = self.sharpness * scores
-        if isinstance(self.chain.reader, Cosine):
-            # A cosine is evidence only about the anchors. Any other concept is as likely as the average anchor.
-            seen = self.chain.reader.seen
-            logits = np.where(np.isin(np.arange(len(logits)), seen), logits, np.log(np.exp(logits[seen]).mean()))
+        logits = self.decoder.logits(scores, self.sharpness)[rows]
         probabilities = np.zeros(len(self.ids))
-        probabilities[rows] = np.exp(logits[rows] - logits[rows].max())
+        probabilities[rows] = np.exp(logits - logits.max())
         probabilities /= probabilities.sum()
-        return Decoding(vector[0].astype(np.float32), probabilities, order, float(probabilities[order[0]]))
+        vector = self.decoder.vectors(features)[0].astype(np.float32)
+        return Decoding(vector, probabilities, order, float(probabilities[order[0]]), centre)
+
+    def start(self, day: str) -> Centre:
+        """Return the centre before a day's first epoch."""
+        return Centre(day, KNOWN_DAY if day in self.days else NEW_DAY)
+
+    def features(self, covariances: NDArray[np.floating], centre: Centre) -> tuple[NDArray[np.floating], Centre]:
+        """Return (n_repeats, n_features) from µV² (n_repeats, n_bands, n_channels, n_channels), and the next centre."""
+        self.check(covariances)
+        return self.decoder.features(covariances, self.alignment(centre.day), centre)
 
     def confounded(self, reason: str) -> "Model":
         """Return this model giving fog, because its score may come from something other than imagery."""
         return replace(self, score=replace(self.score, advice="confounded", reason=reason), sharpness=0.0)
 
     def check(self, covariances: NDArray[np.floating]) -> None:
-        """Refuse epochs that this model cannot read."""
+        """Refuse epochs unless they are (n_epochs, n_bands, n_channels, n_channels) in this model's sizes."""
         shape = (len(self.bands_hz), len(self.channels), len(self.channels))
         if not len(covariances) or covariances.shape[1:] != shape:
             raise InputError(
@@ -95,7 +114,7 @@ class Model:
             )
 
     def alignment(self, day: str) -> NDArray[np.floating]:
-        """Return a day's alignment. A day that the fit knew nothing of is taken to be like the model's own."""
+        """Return a day's map (n_channels, n_channels). A day that the fit knew nothing of starts as the model's own."""
         return self.alignments[self.days.index(day if day in self.days else self.day)]
 
     @cached_property
@@ -111,5 +130,21 @@ class Model:
 
     @staticmethod
     def load(path: Path) -> "Model":
-        tree = archive.load(path, "a model")
-        return Model(**tree | {"score": HeldOut(**tree["score"]), "chain": Chain.from_tree(tree["chain"])})
+        stored = archive.load(path, "a model")
+        tree = stored if "kind" in stored else _upgraded(stored)
+        if tree["kind"] not in KINDS:
+            raise InputError(f"{path} holds a decoder of the kind {tree['kind']!r}, which is newer. Upgrade.")
+        decoder = KINDS[tree["kind"]].from_tree(tree["decoder"])
+        model = Model(**tree | {"score": HeldOut(**tree["score"]), "decoder": decoder})
+        vars(model)["identity"] = archive.digest(stored)  # logs name a model by what was stored
+        return model
+
+
+def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields of a model of release 0.1 under today's names."""
+    tree = dict(stored)
+    chain = tree.pop("chain")
+    reader, decoder = chain["reader"], {"banks": chain["rhythms"], "ridge": chain["ridge"]}
+    if "readout" in reader:
+        return tree | {"kind": "default-0.1", "decoder": decoder | {"likelihood": reader}}
+    return tree | {"kind": "plain-0.1", "decoder": decoder | reader}

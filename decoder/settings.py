@@ -1,5 +1,6 @@
 """How epochs are decoded, and how the decoder learns from spoken words."""
 
+from bisect import bisect_left
 from itertools import pairwise
 from typing import Literal, Self
 
@@ -10,8 +11,8 @@ from ..base.section import Section
 
 class DecoderSettings(Section):
     recipe: Literal["default", "plain"] = "default"
-    """`default` learns the person's rhythms and ranks every concept by likelihood. `plain` is the published baseline:
-    four bands, tangent space, ridge, cosine."""
+    """`default` weighs tangent vectors and sources, follows the day, and ranks every concept by likelihood. `plain` is
+    the published baseline: four bands, tangent space, ridge, cosine."""
     band_edges_hz: tuple[float, ...] = (2, 4, 6, 8, 10, 13, 16, 20, 25, 30, 36, 45)
     """Edges of the narrow bands that are stored for each trial. The decoder joins neighbours as the person needs."""
     window_s: tuple[float, float] = (0.0, 4.0)
@@ -22,6 +23,11 @@ class DecoderSettings(Section):
     @property
     def bands_hz(self) -> tuple[tuple[float, float], ...]:
         return tuple(pairwise(self.band_edges_hz))
+
+    def span(self, band_hz: tuple[float, float]) -> tuple[int, int] | None:
+        """Return the start and stop of the stored bands whose centres lie in a band, if there are any."""
+        start, stop = (bisect_left([(low + high) / 2 for low, high in self.bands_hz], edge) for edge in band_hz)
+        return (start, stop) if start < stop else None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,7 +1,8 @@
 """Fit a model to a person's trials."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +13,9 @@ from ..data import ConceptSpace, Trials
 from ..model import Model
 from ..settings import DecoderSettings
 from ..threads import one_thread
-from .held_out import assess, block_folds, decode_held_out
-from .recipes import recipe_for
-from .sources import montage
-
-DEAD_SHARE = 0.1  # a channel that is dead in more of the trials is left out; in fewer, those trials are
-FLAT = 1e-8  # of a typical channel's power
+from .held_out import assess, block_folds
+from .recipes import RECIPES, Problem
+from .sources import live_channels, montage, usable_channels
 
 
 @one_thread()
@@ -29,11 +27,13 @@ def fit(
     excluded: Collection[str] = (),
     rests: Mapping[str, NDArray[np.floating]] = {},
     day: str | None = None,
+    donors: Sequence[Trials] = (),
 ) -> Model:
     """Return the model that decodes `day`, by default the last with trials, without the `excluded` channels.
 
-    `rests` holds eyes-open rest by day, (n_epochs, n_bands, n_channels, n_channels). A day without any is aligned by
-    its trials, and a day with neither is taken to be like the last with trials.
+    `rests` holds eyes-open rest by day, in µV² (n_epochs, n_bands, n_channels, n_channels). A day without any is
+    aligned by its trials, and a day with neither is taken to be like the last with trials. `donors` are other people's
+    trials to start from, in the same bands.
     """
     _check(trials, settings, rests)
     usable = usable_channels(trials, excluded)
@@ -41,16 +41,12 @@ def fit(
     if not (intact := trials.intact(lost)).all():
         trials = trials.select(intact)
         _check(trials, settings, rests)
-    rows = space.rows(trials.concepts)
     alignments = _alignments(trials, rests, usable, settings)
     day = trials.days[-1] if day is None else day
     alignments.setdefault(day, alignments[trials.days[-1]])
-    covariances = trials.covariances
-    if len(set(trials.days)) > 1:
-        maps = np.array([alignments[name] for name in trials.days], dtype=np.float32)[:, None]
-        covariances = maps @ covariances @ maps.mT
-    recipe = recipe_for(covariances, montage(usable), space, settings)
-    score, sharpness = assess(recipe, rows, block_folds(trials.days, trials.blocks))
+    rows, folds = space.rows(trials.concepts), block_folds(trials.days, trials.blocks)
+    problem = Problem(aligned(trials, alignments), montage(usable), folds, space, settings, donors)
+    fitted = RECIPES[settings.recipe](problem)
     return Model(
         channels=tuple(trials.channels),
         excluded=lost,
@@ -58,9 +54,10 @@ def fit(
         day=day,
         anchors=tuple(space.ids[row] for row in np.unique(rows)),
         ids=tuple(space.ids),
-        score=score,
-        chain=recipe.train(rows, np.ones(len(rows), dtype=bool)),
-        sharpness=sharpness,
+        score=assess(fitted.weighing.scores, rows, folds),
+        kind=settings.recipe,
+        decoder=fitted.decoder,
+        sharpness=fitted.sharpness,
         days=tuple(alignments),
         alignments=np.array(list(alignments.values())),
     )
@@ -81,25 +78,19 @@ def held_out_scores(
     """
     _check(trials, settings, {})
     ids = tuple(sorted(set(trials.concepts)))
-    space = space or ConceptSpace(ids, np.eye(len(ids)), np.eye(len(ids)))
-    recipe = recipe_for(trials.covariances, montage(usable_channels(trials, excluded)), space, settings)
+    space, usable = space or ConceptSpace.unrelated(ids), usable_channels(trials, excluded)
     folds = block_folds(trials.days, trials.blocks) if folds is None else folds
-    return decode_held_out(recipe, space.rows(trials.concepts), folds, space.rows(ids))
+    trials = aligned(trials, _alignments(trials, {}, usable, settings))
+    scores = RECIPES[settings.recipe](Problem(trials, montage(usable), folds, space, settings)).weighing.scores
+    return scores[:, space.rows(ids).argsort().argsort()]
 
 
-def usable_channels(trials: Trials, excluded: Collection[str] = ()) -> NDArray[np.bool_]:
-    """Return which channels are not excluded, often dead, or flat."""
-    deaths = Counter(name for dead in trials.dead for name in dead)
-    usable = np.array([name not in excluded and deaths[name] <= DEAD_SHARE * len(trials) for name in trials.channels])
-    usable &= _live(trials.covariances)
-    if usable.sum() < 2:
-        raise InputError("Fewer than two channels carry EEG. Check the cap, the amplifier and the excluded channels.")
-    return usable
-
-
-def _live(epochs: NDArray[np.floating]) -> NDArray[np.bool_]:
-    powers = np.median(np.einsum("nbcc->nc", epochs), axis=0)
-    return powers > FLAT * np.median(powers)
+def aligned(trials: Trials, alignments: Mapping[str, NDArray[np.floating]]) -> Trials:
+    """Return the trials as they would have been on the first day, given each day's map (n_channels, n_channels)."""
+    if len(set(trials.days)) == 1:
+        return trials
+    maps = np.array([alignments[day] for day in trials.days], dtype=np.float32)[:, None]
+    return replace(trials, covariances=maps @ trials.covariances @ maps.mT)
 
 
 def _check(trials: Trials, settings: DecoderSettings, rests: Mapping[str, NDArray[np.floating]]) -> None:
@@ -130,7 +121,7 @@ def _alignments(
     for day, alignment in list(alignments.items())[1:]:
         today = rests[day] if day in rests else trials.covariances[days == day]
         reference = rests[first] if day in rests and first in rests else trials.covariances[days == first]
-        shared = np.flatnonzero(usable & _live(today) & _live(reference))
+        shared = np.flatnonzero(usable & live_channels(today) & live_channels(reference))
         if len(shared) < 2:
             raise InputError(f"The rest recorded on {day} holds no EEG. Check the amplifier, and record it again.")
         today, reference = (epochs[:, :, shared[:, None], shared] for epochs in (today, reference))

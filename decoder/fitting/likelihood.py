@@ -15,7 +15,8 @@ CENTRE_VARIANCE = 0.3  # the concepts with trials may be off the catalogue's cen
 def fit_likelihood(
     features: NDArray[np.floating], rows: NDArray[np.intp], ridge: Ridge, coordinates: NDArray[np.floating]
 ) -> Likelihood:
-    """Return the likelihood of `ridge`'s vectors, given trials with these features and rows of `coordinates`.
+    """Return the likelihood of `ridge`'s vectors, given trials' `features` (n_trials, n_features) and their `rows`
+    (n_trials,) of `coordinates` (n_concepts, n_axes).
 
     Along each axis a concept's mean is a Gaussian process over the catalogue, so that a concept without trials is
     expected near similar ones that have some, and less surely.
@@ -46,6 +47,17 @@ def fit_likelihood(
     means = loadings @ (strengths / spread * (turn.T @ points))
     variances = strengths * (1 + CENTRE_VARIANCE - loadings**2 @ (strengths / spread))
     return Likelihood(origin, readout, means, variances)
+
+
+def blends_of(seen: NDArray[np.intp], coordinates: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Return each concept's expected response as a blend (n_concepts, n_seen) of those of the rows `seen` (n_seen,).
+
+    It is the same process over `coordinates` (n_concepts, n_axes), at its middling share, with the responses known.
+    """
+    cross = SHARES.mean() * coordinates @ coordinates[seen].T + CENTRE_VARIANCE
+    cross[seen] += (1 - SHARES.mean()) * np.eye(len(seen))
+    blends = cross @ np.linalg.inv(cross[seen])
+    return (blends - blends.mean(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _axes(weights: NDArray, noise: NDArray, signal: NDArray) -> tuple[NDArray, NDArray]:

@@ -1,160 +1,116 @@
-"""The two ways to fit a chain. Each does its label-free work once, so that many folds or labellings are cheap."""
+"""How each kind of decoder is fitted."""
 
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..chain import Chain, Cosine, FilterBank, Ridge, features_of
-from ..data import ConceptSpace
+from ..chain import FilterBank, Ridge, Span, features_of
+from ..data import ConceptSpace, Trials
+from ..kinds import CombinedDecoder, Decoder, PlainDecoder
 from ..settings import DecoderSettings
-from .likelihood import fit_likelihood
-from .relevance import ordinary, relevance, ridge_problem
-from .sources import capped, separate, typical, whitener
+from .held_out import Weighing, cross_validate, spread, weigh
+from .selection import SourceFit
+from .sources import capped, typical, whitener
+from .tangents import TangentFit, borrow, fit_space
 
-Span = tuple[int, int]
 CLASSIC_BANDS_HZ = {"theta": (4, 8), "alpha": (8, 13), "beta": (13, 30), "gamma": (30, 45)}
-USUAL_BAND_HZ = (8, 30)
-HEAD_START, CONVINCING = 4.0, 8.0  # log Bayes factors that it takes to leave the usual band, and to add another
-MOST_RHYTHMS = 3
-MOST_FEATURES = 15  # with the offset, a rank-16 adapter can then reach any map
-SURVEY_STEPS, FINAL_STEPS = 16, 60
 PLAIN_LOADING = 0.01
+# What each part is expected to weigh before any trial is held out, if there is a signal at all.
+SOURCES_WEIGHT, OWN_WEIGHT, BORROWED_WEIGHT = 0.7, 1.0, 0.8
+HALFWAY_TRIALS = 10  # with this many a concept, what is fitted to the person is expected to weigh half of that
 
 
-class Recipe(Protocol):
-    """Holds `covariances` (n_trials, n_bands, n_channels, n_channels), to fit to any subset of them."""
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Trials whose days are aligned, the spatial filters allowed (n_filters, n_channels), and each trial's fold."""
 
-    covariances: NDArray[np.floating]
-    sharpest: float
-    """The most that held-out trials may multiply its scores by."""
-
-    def train(self, rows: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Chain:
-        """Fit to the `chosen` trials. `rows` holds every trial's concept, and only the chosen ones' is read."""
-        ...
-
-
-def recipe_for(
-    covariances: NDArray[np.floating], basis: NDArray, space: ConceptSpace, settings: DecoderSettings
-) -> Recipe:
-    return (Plain if settings.recipe == "plain" else SourceRecipe)(covariances, basis, space, settings)
+    trials: Trials
+    basis: NDArray[np.floating]
+    folds: NDArray[np.intp]
+    space: ConceptSpace
+    settings: DecoderSettings
+    donors: Sequence[Trials] = ()
 
 
-def span_of(band_hz: tuple[float, float], settings: DecoderSettings) -> Span | None:
-    """Return the range of stored bands whose centres lie in a band."""
-    start, stop = np.searchsorted(np.mean(settings.bands_hz, axis=1), band_hz).tolist()
-    return (start, stop) if start < stop else None
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A decoder of all the trials, and how its parts did on those that they were not fitted to."""
+
+    decoder: Decoder
+    weighing: Weighing
+    sharpness: float
 
 
-class SourceRecipe:
-    """Separate sources in many bands, and keep the bands and the sources whose power follows the concept."""
+def fit_default(problem: Problem) -> Fitted:
+    """Sources, the person's tangent vectors and any donors', each weighed by the person's held-out trials."""
+    trials, space, folds = problem.trials, problem.space, problem.folds
+    rows = space.rows(trials.concepts)
+    anchors, everything = np.unique(rows), np.ones(len(rows), dtype=bool)
+    sources = SourceFit(trials.covariances, problem.basis, space, problem.settings)
+    tangent_space, vectors = fit_space(trials.covariances, trials.days, problem.basis, problem.settings)
+    tangents = TangentFit(vectors, len(tangent_space.spans))
 
-    sharpest = 1.2
+    def by_sources(chosen: NDArray[np.bool_]) -> NDArray[np.floating]:
+        decoder = sources.train(rows, chosen)
+        return decoder.scores(features_of(decoder.banks, trials.covariances[~chosen]))[:, anchors]
 
-    def __init__(
-        self, covariances: NDArray[np.floating], basis: NDArray, space: ConceptSpace, settings: DecoderSettings
-    ) -> None:
-        self.covariances, self._basis, self._space = covariances, basis, space
-        count = covariances.shape[1]
-        self._usual = span_of(USUAL_BAND_HZ, settings) or (0, count)
-        strides = {1: 1, 2: 1, 3: 2, 4: 2, 6: 5}
-        spans = {(stop - width, stop) for width, stride in strides.items() for stop in range(count, width - 1, -stride)}
-        everything = np.ones(len(covariances), dtype=bool)
-        self._survey = {
-            span: self._separate(span, everything, SURVEY_STEPS)[1] for span in sorted({*spans, self._usual})
-        }
-        self._separated: dict[tuple[Span, bytes], tuple[FilterBank, NDArray]] = {}
+    def by_tangents(chosen: NDArray[np.bool_]) -> NDArray[np.floating]:
+        ridge = tangents.train(rows, chosen, space)
+        return ridge.readouts(vectors[~chosen]) @ ridge.blends[anchors].T
 
-    def train(self, rows: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Chain:
-        chosen = chosen.copy()
-        chosen[chosen] = ordinary(np.hstack(list(self._survey.values()))[chosen])
-        rows = rows[chosen]
-        separated = []
-        for span in self._best_spans(rows, chosen):
-            key = span, chosen.tobytes()
-            if key not in self._separated:
-                self._separated[key] = self._separate(span, chosen, FINAL_STEPS)
-            separated.append(self._separated[key])
-        rhythms, features = _best_sources(separated, rows)
-        ridge = Ridge(np.linalg.lstsq(*ridge_problem(features, rows, self._space.directions[rows]))[0])
-        return Chain(rhythms, ridge, fit_likelihood(features, rows, ridge, self._space.coordinates))
-
-    def _separate(self, span: Span, chosen: NDArray[np.bool_], steps: int) -> tuple[FilterBank, NDArray]:
-        summed = self.covariances[:, slice(*span)].sum(axis=1)[chosen]
-        filters = separate(summed, self._basis, steps)
-        return FilterBank(*span, filters), FilterBank(0, 1, filters).features(summed[:, None])
-
-    def _best_spans(self, rows: NDArray[np.intp], chosen: NDArray[np.bool_]) -> list[Span]:
-        """Return the span with the most evidence, then any convincing ones that do not touch a better one."""
-        features = np.hstack(list(self._survey.values()))[chosen]
-        totals = relevance(features, rows).evidence.reshape(len(self._survey), -1).sum(axis=1)
-        evidence = dict(zip(self._survey, totals, strict=True))
-        best, *others = sorted(evidence, key=lambda span: -evidence[span] - HEAD_START * (span == self._usual))
-        spans = [best]
-        for start, stop in others:
-            if evidence[start, stop] > CONVINCING and all(stop < low or high < start for low, high in spans):
-                spans.append((start, stop))
-        return spans[:MOST_RHYTHMS]
+    ridges, readouts = [tangents.train(rows, everything, space)], [cross_validate(by_tangents, rows, folds)]
+    if borrowed := borrow(problem.donors, trials.channels, tangent_space, anchors, space):
+        ridges.append(borrowed)
+        readouts.append(borrowed.readouts(vectors))
+    parts = [cross_validate(by_sources, rows, folds), *(each / spread(each) for each in readouts)]
+    usual = (SOURCES_WEIGHT * _maturity(rows), OWN_WEIGHT * _maturity(rows), BORROWED_WEIGHT)
+    weighing = weigh(parts, usual[: len(parts)], rows, folds)
+    scaled = tuple(ridge.scaled(1 / spread(each)) for ridge, each in zip(ridges, readouts, strict=True))
+    decoder = CombinedDecoder(sources.train(rows, everything), tangent_space, scaled, weighing.weights)
+    return Fitted(decoder, weighing, weighing.signal)
 
 
-def _best_sources(
-    separated: list[tuple[FilterBank, NDArray]], rows: NDArray[np.intp]
-) -> tuple[tuple[FilterBank, ...], NDArray]:
-    """Keep the strongest sources with their features, but not a source a second time in a neighbouring band."""
-    features = np.hstack([features for _, features in separated])
-    size = features.shape[1] // len(separated)
-    found = relevance(features, rows)
-    noise = found.residuals / np.linalg.norm(found.residuals, axis=0).clip(1e-12)
-    owners = np.arange(features.shape[1]) // size
-    echoes = (np.abs(noise.T @ noise) > 0.5) & (owners != owners[:, None])
-    # Outside the best band a source has to convince alone, since there are so many to choose from.
-    order = np.lexsort((-found.strength, owners))
-    order = order[(owners[order] == 0) | (found.log_odds[order] > 2)]
-    kept: list[int] = []
-    for column in sorted(order, key=lambda column: (found.log_odds[column] <= 2, owners[column])):
-        if len(kept) < MOST_FEATURES and not echoes[column, kept].any():
-            kept.append(column)
-    columns = np.sort(kept)
-    rhythms = tuple(
-        FilterBank(rhythm.start, rhythm.stop, rhythm.filters[columns[owners[columns] == owner] % size])
-        for owner, (rhythm, _) in enumerate(separated)
-        if owner in owners[columns]
-    )
-    return rhythms, features[:, columns]
+def fit_plain(problem: Problem) -> Fitted:
+    """The published baseline: four bands, tangent space, RidgeCV to the CLS vector, cosine. It reads no donor."""
+    from sklearn.linear_model import RidgeCV
 
+    covariances, space = problem.trials.covariances, problem.space
+    rows = space.rows(problem.trials.concepts)
+    spans = [span for band in CLASSIC_BANDS_HZ.values() if (span := problem.settings.span(band))]
 
-class Plain:
-    """The published baseline: four bands, tangent space, RidgeCV to the CLS vector, cosine."""
-
-    sharpest = 30.0
-
-    def __init__(
-        self, covariances: NDArray[np.floating], basis: NDArray, space: ConceptSpace, settings: DecoderSettings
-    ) -> None:
-        self.covariances, self._basis, self._space = covariances, basis, space
-        spans = [span_of(band, settings) for band in CLASSIC_BANDS_HZ.values()]
-        self._spans = [span for span in spans if span] or [(0, covariances.shape[1])]
-        self._tangents: dict[bytes, tuple[tuple[FilterBank, ...], NDArray]] = {}
-
-    def train(self, rows: NDArray[np.intp], chosen: NDArray[np.bool_]) -> Chain:
-        from sklearn.linear_model import RidgeCV
-
-        if chosen.tobytes() not in self._tangents:
-            covariances = self.covariances[chosen]
-            rhythms = tuple(self._tangent_space(span, covariances) for span in self._spans)
-            self._tangents[chosen.tobytes()] = rhythms, features_of(rhythms, covariances)
-        rhythms, features = self._tangents[chosen.tobytes()]
-        ridge = RidgeCV(np.logspace(-1, 4, 6)).fit(features, self._space.directions[rows[chosen]].astype(np.float64))
+    def train(chosen: NDArray[np.bool_]) -> PlainDecoder:
+        used = covariances[chosen]
+        banks = tuple(_tangent_bank(span, used, problem.basis) for span in spans or [(0, used.shape[1])])
+        targets = space.directions[rows[chosen]].astype(np.float64)
+        ridge = RidgeCV(np.logspace(-1, 4, 6)).fit(features_of(banks, used), targets)
         weights = np.vstack([np.asarray(ridge.coef_).T, np.asarray(ridge.intercept_)])
-        return Chain(rhythms, Ridge(weights), Cosine(self._space.directions, np.unique(rows[chosen])))
+        return PlainDecoder(banks, Ridge(weights), space.directions, np.unique(rows[chosen]))
 
-    def _tangent_space(self, span: Span, covariances: NDArray[np.floating]) -> FilterBank:
-        from pyriemann.geometry.base import invsqrtm
-        from pyriemann.geometry.mean import mean_logeuclid
+    def by_cosine(chosen: NDArray[np.bool_]) -> NDArray[np.floating]:
+        decoder = train(chosen)
+        return decoder.scores(features_of(decoder.banks, covariances[~chosen]))[:, np.unique(rows)]
 
-        summed = covariances[:, slice(*span)].sum(axis=1, dtype=np.float64)
-        white, power = whitener(typical(summed), self._basis)
-        loading = PLAIN_LOADING * power * white @ white.T
-        # Once whitened, the log-Euclidean mean is close to the Riemannian one, and needs no iteration.
-        centring = invsqrtm(mean_logeuclid(white @ capped(summed) @ white.T + loading))
-        return FilterBank(*span, centring @ white, centring @ loading @ centring)
+    cosines = cross_validate(by_cosine, rows, problem.folds)
+    weighing = weigh([cosines], [OWN_WEIGHT * _maturity(rows) / spread(cosines)], rows, problem.folds)
+    return Fitted(train(np.ones(len(rows), dtype=bool)), weighing, weighing.signal * float(weighing.weights[0]))
+
+
+def _maturity(rows: NDArray[np.intp]) -> float:
+    return len(rows) / (len(rows) + HALFWAY_TRIALS * len(np.unique(rows)))
+
+
+def _tangent_bank(span: Span, covariances: NDArray[np.floating], basis: NDArray[np.floating]) -> FilterBank:
+    from pyriemann.geometry.base import invsqrtm
+    from pyriemann.geometry.mean import mean_logeuclid
+
+    summed = covariances[:, slice(*span)].sum(axis=1, dtype=np.float64)
+    white, power = whitener(typical(summed), basis)
+    loading = PLAIN_LOADING * power * white @ white.T
+    # Once whitened, the log-Euclidean mean is close to the Riemannian one, and needs no iteration.
+    centring = invsqrtm(mean_logeuclid(white @ capped(summed) @ white.T + loading))
+    return FilterBank(*span, centring @ white, centring @ loading @ centring)
+
+
+RECIPES: dict[str, Callable[[Problem], Fitted]] = {"default": fit_default, "plain": fit_plain}

@@ -1,10 +1,34 @@
 """Separate the sources whose power changes from trial to trial. No label is read."""
 
+from collections import Counter
+from collections.abc import Collection
+
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.errors import InputError
+from ..data import Trials
+
 MOST_SOURCES = 64
 LOADING = 1e-4  # of a typical channel's power: flat and bridged channels then get no weight worth speaking of
+DEAD_SHARE = 0.1  # a channel that is dead in more of the trials is left out; in fewer, those trials are
+FLAT = 1e-8  # of a typical channel's power
+
+
+def usable_channels(trials: Trials, excluded: Collection[str] = ()) -> NDArray[np.bool_]:
+    """Return which channels (n_channels,) are not excluded, often dead, or flat."""
+    deaths = Counter(name for dead in trials.dead for name in dead)
+    usable = np.array([name not in excluded and deaths[name] <= DEAD_SHARE * len(trials) for name in trials.channels])
+    usable &= live_channels(trials.covariances)
+    if usable.sum() < 2:
+        raise InputError("Fewer than two channels carry EEG. Check the cap, the amplifier and the excluded channels.")
+    return usable
+
+
+def live_channels(epochs: NDArray[np.floating]) -> NDArray[np.bool_]:
+    """Return which channels (n_channels,) are not flat in µV² (n_epochs, n_bands, n_channels, n_channels)."""
+    powers = np.median(np.einsum("nbcc->nc", epochs), axis=0)
+    return powers > FLAT * np.median(powers)
 
 
 def montage(usable: NDArray[np.bool_]) -> NDArray[np.float64]:

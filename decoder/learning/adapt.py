@@ -1,21 +1,27 @@
 """Learn from spoken words. These are jobs for a job process, since they load torch."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
-from ..chain import Chain, Likelihood, Ridge, features_of
+from ..chain import Ridge, features_of
 from ..data import ConceptSpace, Trials
-from ..fitting.held_out import fit_sharpness, log_probabilities
-from ..fitting.likelihood import fit_likelihood
-from ..fitting.recipes import SourceRecipe
+from ..fitting.fit import aligned
+from ..fitting.held_out import log_probabilities, weigh
+from ..fitting.likelihood import blends_of, fit_likelihood
 from ..fitting.relevance import ordinary, ridge_problem
-from ..fitting.similarity import unit
+from ..fitting.tangents import TangentFit, centre_days
+from ..kinds import CombinedDecoder, SourceDecoder
 from ..model import Model
 from ..settings import AdaptationSettings
+from ..tangent import Centre
 from ..threads import one_thread
 
+LIKELY_SIGNAL = 0.9  # the probability of a signal, from the calibration and the words, that it takes to learn
 FOLDS = 3
 CONTENDERS = 200  # concepts that an update is tried against, besides those with trials
 OVERALL_TOLERANCE = 0.02  # mean log probability of the true concept: the wobble that any one trial brings
@@ -43,87 +49,123 @@ def warm_up() -> None:
 
 @one_thread()
 def adapt(
-    model: Model, calibration: Trials, buffer: Trials, space: ConceptSpace, settings: AdaptationSettings
+    model: Model, calibration: Trials, words: Sequence[Trials], space: ConceptSpace, settings: AdaptationSettings
 ) -> Update:
-    """Return the frozen `model` adapted to its calibration and the buffer, if that does no harm on held-out trials.
+    """Return the frozen `model` adapted to its calibration and the words, if that does no harm on held-out trials.
 
-    The adapter is trained afresh from the arguments alone, so leaving a word out of the buffer undoes it exactly.
+    It is trained afresh from the arguments alone, so leaving a word out undoes it exactly. Give the same objects
+    again, and their features are not worked out twice.
     """
     if not settings.enabled:
         return Update(model, False, "Learning is switched off.")
-    if not isinstance(model.chain.reader, Likelihood):
-        return Update(model, False, "The plain recipe is a fixed baseline, and does not learn.")
-    if not model.sharpness:
-        return Update(model, False, "Calibration found no signal, so there is nothing to build on.")
-    if not buffer.intact(model.excluded).any():
+    if model.kind not in LEARNERS:
+        return Update(model, False, f"The {model.kind} recipe is a fixed baseline, and does not learn.")
+    if not any(word.intact(model.excluded).any() for word in words):
         return Update(model, False, "There are no words to learn from.")
-    parts = [_features(model, trials, space) for trials in (calibration, buffer)]
-    features, rows = (np.concatenate(column) for column in zip(*parts, strict=True))
-    spoken = np.arange(len(rows)) >= len(parts[0][1])
-    pairs = _Pairs(features, rows, unit(space.cls[rows]), spoken, space.coordinates)
+    return LEARNERS[model.kind](model, calibration, words, space, settings)
 
+
+def _adapt_combined(
+    model: Model, calibration: Trials, words: Sequence[Trials], space: ConceptSpace, settings: AdaptationSettings
+) -> Update:
+    lesson = _Lesson(_memory(model, calibration), words, space, settings)
+    rows, spoken = lesson.rows, lesson.spoken
     contenders = np.union1d(rows, np.linspace(0, len(space.ids) - 1, CONTENDERS, dtype=int))
-    few = replace(pairs, rows=np.searchsorted(contenders, rows), coordinates=space.coordinates[contenders])
-    before, after = (few.held_out(model, chosen, settings) for chosen in (~spoken, np.ones_like(spoken)))
-    if harm := _harm(model.sharpness * before, model.sharpness * after, few.rows, spoken):
+    few, places = space.narrowed(contenders), np.searchsorted(contenders, rows)
+    before, after = (lesson.held_out(chosen, few, places) for chosen in (~spoken, np.ones_like(spoken)))
+    # No fit has seen the words, so they are fresh evidence of a signal that a short calibration left in doubt.
+    seen, labels = np.unique(places, return_inverse=True)
+    fresh = log_probabilities(before[spoken][:, seen], labels[spoken]) + np.log(len(seen))
+    signal = max(model.sharpness, float(expit(logit(model.sharpness) + fresh.sum())))
+    if signal < LIKELY_SIGNAL:
+        return Update(model, False, "The calibration and the words show no signal yet, so there is nothing to build on.")
+    if harm := _harm(signal * before, signal * after, places, spoken):
         return Update(model, False, f"Learning from these {spoken.sum()} words {harm}, so it was not kept.")
-    seen, labels = np.unique(few.rows, return_inverse=True)
     adapted = replace(
         model,
         ids=tuple(space.ids),
-        chain=pairs.train(model, np.ones_like(spoken), settings),
+        decoder=lesson.train(np.ones_like(spoken), space, rows),
         # The sources were chosen on the calibration trials, which flatters them here: they may only lower it.
-        sharpness=min(model.sharpness, fit_sharpness(after[:, seen], labels, SourceRecipe.sharpest)),
+        sharpness=min(signal, float(weigh([after[:, seen]], [1.0], places, lesson.folds).weights[0])),
         log_prior=_log_prior(rows, spoken, len(space.ids)) if settings.expect_repeats else None,
     )
-    return Update(adapted, True, f"Learnt from {spoken.sum()} of {len(buffer)} words.")
+    return Update(adapted, True, f"Learnt from {spoken.sum()} of {sum(map(len, words))} words.")
 
 
-@dataclass(frozen=True, eq=False)
-class _Pairs:
-    """Each trial's features, row of `coordinates`, CLS target, and whether it is a spoken word or from calibration."""
+LEARNERS: dict[str, Callable[..., Update]] = {"default": _adapt_combined}
 
-    features: NDArray[np.floating]
-    rows: NDArray[np.intp]
-    targets: NDArray[np.floating]
-    spoken: NDArray[np.bool_]
-    coordinates: NDArray[np.floating]
 
-    def train(self, frozen: Model, chosen: NDArray[np.bool_], settings: AdaptationSettings) -> Chain:
-        """Adapt the ridge map and fit the likelihood to its new vectors. Without a word, fit as calibration did."""
-        from .lora import train_adapter
+class _Memory:
+    """A frozen model's features: of its calibration as it was fitted, and of each word as its day went on."""
 
-        chosen = chosen & ordinary(self.features)
-        features, rows = self.features[chosen], self.rows[chosen]
-        problem = ridge_problem(features, rows, self.targets[chosen])
-        if self.spoken[chosen].any():
-            ridge = train_adapter(frozen.chain.ridge, *problem, settings)
-        else:
-            ridge = Ridge(np.linalg.lstsq(*problem)[0])
-        return Chain(frozen.chain.rhythms, ridge, fit_likelihood(features, rows, ridge, self.coordinates))
+    def __init__(self, model: Model, calibration: Trials) -> None:
+        model.check(calibration.covariances)
+        assert isinstance(model.decoder, CombinedDecoder)
+        self.model, self.decoder = model, model.decoder
+        trials = calibration.select(calibration.intact(model.excluded))
+        trials, space = aligned(trials, {day: model.alignment(day) for day in trials.days}), self.decoder.space
+        tangents = centre_days(trials.covariances, trials.days, space.spans, space.basis)[1]
+        powers = features_of(self.decoder.sources.banks, trials.covariances)
+        self._calibration, self._anchors = np.hstack([powers, tangents], dtype=np.float32), trials.concepts
+        self._words: dict[tuple[Trials, int, Centre | None], tuple[NDArray[np.float32], Centre]] = {}
 
-    def held_out(self, frozen: Model, chosen: NDArray[np.bool_], settings: AdaptationSettings) -> NDArray[np.float64]:
-        """Return every trial's scores from a chain trained on the `chosen` trials of the other folds."""
+    def recall(self, words: Sequence[Trials]) -> tuple[NDArray[np.float32], list[str], int]:
+        """Return the intact trials' features (n_trials, n_features) and concepts, and where the words' start."""
+        known, self._words = self._words, {}
+        features, concepts, centres = [self._calibration], list(self._anchors), {}
+        for word in words:
+            for place in np.flatnonzero(word.intact(self.model.excluded)).tolist():
+                day = word.days[place]
+                if (key := (word, place, centres.get(day))) not in known:
+                    found, centre = self.model.features(word.covariances[place, None], key[2] or self.model.start(day))
+                    known[key] = found.astype(np.float32), centre
+                found, centres[day] = self._words[key] = known[key]
+                features.append(found)
+                concepts.append(word.concepts[place])
+        return np.vstack(features), concepts, len(self._anchors)
+
+
+_memory = lru_cache(maxsize=1)(_Memory)
+
+
+class _Lesson:
+    """The calibration's trials and the words, to train on any subset of them."""
+
+    def __init__(self, memory: _Memory, words: Sequence[Trials], space: ConceptSpace, settings: AdaptationSettings) -> None:
+        self._frozen, self._settings = memory.decoder, settings
+        self._features, concepts, first_word = memory.recall(words)
+        self.rows, self.spoken = space.rows(concepts), np.arange(len(concepts)) >= first_word
+        powers, tangents = self._frozen.split(self._features)
+        self._powers, self._tangents = powers.astype(np.float64), TangentFit(tangents, len(self._frozen.space.spans))
         # Each concept's trials are dealt round the folds, so that a new word moves no earlier trial.
         turns = np.array([np.count_nonzero(self.rows[:place] == row) for place, row in enumerate(self.rows)])
         firsts, labels = np.unique(self.rows, return_index=True, return_inverse=True)[1:]
-        folds = (turns + firsts[labels]) % FOLDS
-        scores = np.zeros((len(folds), len(self.coordinates)))
-        for fold in np.unique(folds):
-            chain = self.train(frozen, chosen & (folds != fold), settings)
-            scores[folds == fold] = chain.reader.scores(chain.ridge.vectors(self.features[folds == fold]))
+        self.folds = (turns + firsts[labels]) % FOLDS
+        self._anchors = memory.model.anchors
+
+    def train(self, chosen: NDArray[np.bool_], space: ConceptSpace, rows: NDArray[np.intp]) -> CombinedDecoder:
+        """Adapt the ridge maps to the `chosen` (n_trials,) of the trials, with these `rows` (n_trials,) of `space`."""
+        from .lora import train_adapter
+
+        frozen, usual = self._frozen, chosen & ordinary(self._powers)
+        problem = ridge_problem(self._powers[usual], rows[usual], space.directions[rows[usual]])
+        if self.spoken[usual].any():
+            ridge = train_adapter(frozen.sources.ridge, *problem, self._settings)
+        else:
+            ridge = Ridge(np.linalg.lstsq(*problem)[0])
+        likelihood = fit_likelihood(self._powers[usual], rows[usual], ridge, space.coordinates)
+        own, *borrowed = frozen.ridges
+        own = self._tangents.train(rows, chosen, space).scaled(float(np.linalg.norm(own.weights)) / len(own.weights) ** 0.5)
+        borrowed = [replace(each, blends=blends_of(space.rows(self._anchors), space.coordinates)) for each in borrowed]
+        return replace(frozen, sources=SourceDecoder(frozen.sources.banks, ridge, likelihood), ridges=(own, *borrowed))
+
+    def held_out(self, chosen: NDArray[np.bool_], space: ConceptSpace, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Return scores (n_trials, n_concepts), each trial's after training on the `chosen` of the other folds."""
+        scores = np.zeros((len(rows), len(space.ids)))
+        for fold in np.unique(self.folds):
+            tested = self.folds == fold
+            scores[tested] = self.train(chosen & ~tested, space, rows).scores(self._features[tested])
         return scores
-
-
-def _features(model: Model, trials: Trials, space: ConceptSpace) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """Return the features and concept rows of the intact trials, each aligned as its own day is."""
-    model.check(trials.covariances)
-    intact = np.flatnonzero(trials.intact(model.excluded))
-    features = [
-        features_of(model.chain.rhythms, trials.covariances[place, None], model.alignment(trials.days[place]))
-        for place in intact
-    ]
-    return np.vstack(features), space.rows(trials.concepts)[intact]
 
 
 def _log_prior(rows: NDArray[np.intp], spoken: NDArray[np.bool_], concepts: int) -> NDArray[np.float64]:

@@ -22,22 +22,25 @@ def train_adapter(
 ) -> Ridge:
     """Return `frozen` with the adapter that minimises |inputs @ (weights + down @ up) - targets|².
 
-    The inputs are whitened first. That leaves the minimum and the rank as they are, and lets a few steps of gradient
-    descent get there, on as many rows as there are features.
+    `inputs` is (n_rows, n_features + 1) and `targets` (n_rows, width). The inputs are whitened first. That leaves the
+    minimum and the rank as they are, and lets a few steps of gradient descent get there. The adapter starts in the
+    directions that most need correcting, so there may be any number of features beyond its rank.
     """
     basis, scales = np.linalg.qr(inputs)
     size, width = frozen.weights.shape
     layer = _layer(size, width, settings.rank)
     down, up = (layer.get_parameter(f"lora_{name}.default.weight") for name in "AB")
+    whitened, wanted = torch.eye(size, dtype=torch.float64), torch.from_numpy(basis.T @ targets)
+    directions, sizes, _ = np.linalg.svd(basis.T @ targets - scales @ frozen.weights, full_matrices=False)
     with torch.no_grad():
         layer.weight.copy_(torch.from_numpy(scales @ frozen.weights).T)
-        torch.nn.init.orthogonal_(down, generator=torch.Generator().manual_seed(settings.seed))
+        turn = torch.empty(settings.rank, min(settings.rank, len(sizes)), dtype=torch.float64)
+        torch.nn.init.orthogonal_(turn, generator=torch.Generator().manual_seed(settings.seed))
+        down.copy_(turn @ torch.from_numpy(directions[:, : settings.rank].T))
         up.zero_()
-    whitened, wanted = torch.eye(size, dtype=torch.float64), torch.from_numpy(basis.T @ targets)
     with torch.enable_grad(), _one_thread():
         # The curvature along `down` grows with the square of the correction.
-        correction = torch.linalg.matrix_norm(wanted - layer(whitened), 2).item()
-        rates = (LEARNING_RATE / (1 + 4 * correction**2), LEARNING_RATE)
+        rates = (LEARNING_RATE / (1 + 4 * float(sizes[0]) ** 2), LEARNING_RATE)
         for _ in range(STEPS):
             slopes = torch.autograd.grad(0.5 * (layer(whitened) - wanted).square().sum(), (down, up))
             for weight, slope, rate in zip((down, up), slopes, rates, strict=True):
