@@ -76,7 +76,7 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
         self._rows = space.rows(self._ids)
         return self
 
-    def transform(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+    def transform(self, X: NDArray[np.float32]) -> NDArray[np.floating]:
         """Return features (n_trials, n_features) from µV² (n_trials, n_bands, n_channels, n_channels)."""
         check_is_fitted(self)
         return np.vstack([self.model_.features(epoch[None], self.model_.start(self.model_.day))[0] for epoch in X])
@@ -88,11 +88,11 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
     def predict(self, X: NDArray[np.float32]) -> NDArray:
         return self.classes_[[np.argmax(self._rows == decoding.order[0]) for decoding in self._decode(X)]]
 
-    def predict_proba(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+    def predict_proba(self, X: NDArray[np.float32]) -> NDArray[np.floating]:
         """Return probabilities (n_trials, n_classes). They are as flat as a signal is unlikely."""
         return np.array([decoding.probabilities[self._rows] for decoding in self._decode(X)])
 
-    def decision_function(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
+    def decision_function(self, X: NDArray[np.float32]) -> NDArray[np.floating]:
         """Return scores (n_trials, n_classes), or for two classes the second's lead, (n_trials,)."""
         features = self.transform(X)
         scores = self.model_.decoder.scores(features)[:, self._rows]

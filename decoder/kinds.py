@@ -108,7 +108,7 @@ class CombinedDecoder(Decoder):
 
 @dataclass(frozen=True, eq=False)
 class PlainDecoder(Decoder):
-    """The published baseline. It ranks by the cosine with `directions` (n_concepts, width), and knows the rows `seen`."""
+    """The published baseline. It ranks by the cosine with `directions` (n_concepts, width), and knows those `seen`."""
 
     searches_photos: ClassVar[bool] = True
     banks: tuple[FilterBank, ...]

@@ -11,6 +11,7 @@ from .chain import Span, repeats_worth
 
 LOADING = 0.003  # of a typical channel's power
 MEMORY = 30  # epochs: no new one moves the centre by less than this share of the way to itself
+OUTLYING = 1.5  # usual distances from the centre
 LONGEST_STEP = 3.0  # in log power along any direction, so that one wild epoch cannot drag the centre away
 
 
@@ -20,7 +21,7 @@ class Centre:
 
     day: str
     epochs: int
-    whiteners: NDArray[np.float64] | None = None
+    whiteners: NDArray[np.floating] | None = None
     """(n_spans, size, size), or None while it is still where the calibration left it."""
 
 
@@ -32,32 +33,35 @@ class TangentSpace:
     """
 
     spans: tuple[Span, ...]
-    basis: NDArray[np.float64]
-    whiteners: NDArray[np.float64]
-    radii: NDArray[np.float64]
+    basis: NDArray[np.floating]
+    whiteners: NDArray[np.floating]
+    radii: NDArray[np.floating]
 
     def follow(
         self, covariances: NDArray[np.floating], alignment: NDArray[np.floating], centre: Centre
-    ) -> tuple[NDArray[np.float64], Centre]:
+    ) -> tuple[NDArray[np.floating], Centre]:
         """Return vectors (n_epochs, n_features) for µV² (n_epochs, n_bands, n_channels, n_channels), and the centre
         once it has moved along the geodesic towards the last epoch. Those before the last have moved it already."""
         whiteners = self.whiteners if centre.whiteners is None else centre.whiteners
         loaded = span_covariances(covariances, self.spans, self.basis @ alignment)
         powers, axes = np.linalg.eigh(whiteners @ loaded @ whiteners.mT)
         logs, epochs = np.log(powers.clip(1e-12)), min(centre.epochs + 1, MEMORY)
-        steps = logs.clip(-LONGEST_STEP, LONGEST_STEP) / epochs
+        # The surer the centre, the less it believes an epoch that lies far from it.
+        reach = OUTLYING * self.radii[:, None] * MEMORY / epochs
+        trust = reach / np.linalg.norm(logs, axis=-1, keepdims=True).clip(reach)
+        steps = (trust * logs).clip(-LONGEST_STEP, LONGEST_STEP) / epochs
         moved = axes[-1] * np.exp(-steps[-1] / 2)[:, None] @ axes[-1].mT @ whiteners
         vectors = flatten(axes * (logs - steps)[..., None, :] @ axes.mT)
         return tempered(vectors, self.radii), replace(centre, epochs=epochs, whiteners=moved)
 
-    def drift(self, centre: Centre) -> NDArray[np.float64]:
+    def drift(self, centre: Centre) -> NDArray[np.floating]:
         """Return the map (n_channels, n_channels) from EEG about this centre to the calibration's, in the last span."""
         assert centre.whiteners is not None
         change = self._colouring @ centre.whiteners[-1] - np.eye(len(self.basis))
         return np.eye(self.basis.shape[1]) + self.basis.T @ change @ self.basis
 
     @cached_property
-    def _colouring(self) -> NDArray[np.float64]:
+    def _colouring(self) -> NDArray[np.floating]:
         return np.linalg.inv(self.whiteners[-1])
 
 
@@ -79,7 +83,7 @@ class TangentRidge:
         """Return (n_trials, n_seen) from (n_trials, n_features)."""
         return vectors @ self.weights.T + self.offsets
 
-    def scores(self, vectors: NDArray[np.floating], strength: float, repeats: int = 1) -> NDArray[np.float64]:
+    def scores(self, vectors: NDArray[np.floating], strength: float, repeats: int = 1) -> NDArray[np.floating]:
         """Return log likelihoods (n_trials, n_concepts), if a concept moves its readout by `strength` deviations."""
         blends, sizes = self._blends
         worth = repeats_worth(repeats) * strength
@@ -89,14 +93,16 @@ class TangentRidge:
         return replace(self, weights=self.weights * np.float32(factor), offsets=self.offsets * np.float32(factor))
 
     @cached_property
-    def _blends(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _blends(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         blends = self.blends.T.astype(np.float64, order="C")
-        return blends, (blends**2).sum(axis=0)
+        overlaps = (self.weights @ self.weights.T).astype(np.float64)
+        overlaps *= (len(overlaps) - 1) / (np.trace(overlaps) + 1e-30)
+        return blends, (blends * (overlaps @ blends)).sum(axis=0)
 
 
 def span_covariances(
     covariances: NDArray[np.floating], spans: tuple[Span, ...], basis: NDArray[np.floating]
-) -> NDArray[np.float64]:
+) -> NDArray[np.floating]:
     """Return positive definite µV² (n_epochs, n_spans, size, size) within `basis` (size, n_channels), from µV²
     (n_epochs, n_bands, n_channels, n_channels)."""
     summed = np.stack([covariances[:, start:stop].sum(axis=1, dtype=np.float64) for start, stop in spans], axis=1)

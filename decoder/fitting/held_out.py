@@ -41,7 +41,7 @@ def block_folds(days: Sequence[str], blocks: Sequence[int]) -> NDArray[np.intp]:
 
 def cross_validate(
     score_others: Callable[[NDArray[np.bool_]], NDArray[np.floating]], rows: NDArray[np.intp], folds: NDArray[np.intp]
-) -> NDArray[np.float64]:
+) -> NDArray[np.floating]:
     """Return scores (n_trials, n_anchors) for trials with these concepts' `rows` and `folds`, both (n_trials,).
 
     `score_others` fits to the trials of a mask, and scores the rest. A row is NaN where it would see a single concept.

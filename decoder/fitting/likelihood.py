@@ -49,15 +49,18 @@ def fit_likelihood(
     return Likelihood(origin, readout, means, variances)
 
 
-def blends_of(seen: NDArray[np.intp], coordinates: NDArray[np.floating]) -> NDArray[np.float32]:
+def blends_of(
+    seen: NDArray[np.intp], coordinates: NDArray[np.floating], noise: NDArray[np.floating] | float = 0.0
+) -> NDArray[np.float32]:
     """Return each concept's expected response as a blend (n_concepts, n_seen) of those of the rows `seen` (n_seen,).
 
-    It is the same process over `coordinates` (n_concepts, n_axes), at its middling share, with the responses known.
+    It is the same process over `coordinates` (n_concepts, n_axes), at its middling share. Responses are measured from
+    the mean of those seen, each with its variance of `noise` (n_seen,).
     """
     cross = SHARES.mean() * coordinates @ coordinates[seen].T + CENTRE_VARIANCE
     cross[seen] += (1 - SHARES.mean()) * np.eye(len(seen))
-    blends = cross @ np.linalg.inv(cross[seen])
-    return (blends - blends.mean(axis=1, keepdims=True)).astype(np.float32)
+    blends = cross @ np.linalg.inv(cross[seen] + noise * np.eye(len(seen)))
+    return (blends - blends[seen].mean(axis=0)).astype(np.float32)
 
 
 def _axes(weights: NDArray, noise: NDArray, signal: NDArray) -> tuple[NDArray, NDArray]:

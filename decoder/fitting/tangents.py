@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..chain import Span
 from ..data import ConceptSpace, Trials
 from ..settings import DecoderSettings
-from ..tangent import TangentRidge, TangentSpace, flatten, span_covariances, spectral, tempered, unflatten
+from ..tangent import OUTLYING, TangentRidge, TangentSpace, flatten, span_covariances, spectral, tempered, unflatten
 from .likelihood import blends_of
 from .sources import MOST_SOURCES, montage, typical, usable_channels
 
@@ -17,7 +17,7 @@ BANDS_HZ = ((4, 8), (8, 13), (13, 20), (20, 30), (8, 30))  # the sources follow 
 CENTRING_TRIALS = 40  # enough to find a day's centre. What they miss of it is taken off the vectors
 OWN_PENALTY, BORROWED_PENALTY = 1.0, 5.0  # in units of a vector's squared length. People differ, which is more noise
 NOISE_EDGE = 4.0  # the largest squared eigenvalue of a random symmetric matrix, over the mean one
-FEW_TRIALS = 4  # a concept with this many has its mean halved
+FEW_TRIALS = 10  # a concept with this many is known half by its own mean, and half by those of similar ones
 MOST_BORROWED = 1200  # trials, shared out among the donors
 
 
@@ -46,17 +46,25 @@ def centre_days(
         loaded = span_covariances(covariances[chosen], spans, basis)
         white = whiteners[day] = _mean_whiteners(loaded[:: -(-len(loaded) // CENTRING_TRIALS)])
         found = flatten(spectral(white @ loaded @ white, _log))
-        vectors[chosen] = found - found.mean(axis=0)
+        vectors[chosen] = found - _robust_mean(found)
     radii = np.median(np.linalg.norm(vectors, axis=-1), axis=0).clip(1e-6)
     return TangentSpace(spans, basis, whiteners[days[-1]], radii.astype(np.float64)), tempered(vectors, radii)
 
 
-def _mean_whiteners(loaded: NDArray[np.float64]) -> NDArray[np.floating]:
+def _mean_whiteners(loaded: NDArray[np.floating]) -> NDArray[np.floating]:
     """Return the inverse root of each span's Riemannian mean, by two steps from the arithmetic one."""
     white = spectral(np.stack([typical(span) for span in loaded.swapaxes(0, 1)]), lambda power: power**-0.5)
     for _ in range(2):
-        white = spectral(spectral(white @ loaded @ white.mT, _log).mean(axis=0), lambda log: np.exp(-log / 2)) @ white
+        step = unflatten(_robust_mean(flatten(spectral(white @ loaded @ white.mT, _log))))
+        white = spectral(step, lambda log: np.exp(-log / 2)) @ white
     return spectral(white.mT @ white, np.sqrt)
+
+
+def _robust_mean(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Return the mean of (n_trials, n_spans, n_entries), in which an artefact hardly counts."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9
+    weights = np.minimum(1, OUTLYING * np.median(lengths, axis=0) / lengths) ** 4
+    return (weights * vectors).sum(axis=0) / weights.sum(axis=0)
 
 
 def _log(powers: NDArray) -> NDArray:
@@ -79,11 +87,11 @@ class TangentFit:
         chance spreads eigenvalues up to a known edge. Each direction is kept as far as it stands out beyond that.
         """
         seen, labels, counts = np.unique(rows[chosen], return_inverse=True, return_counts=True)
-        shares = np.eye(len(seen))[labels] / (counts + FEW_TRIALS)
-        middle = shares.sum(axis=1) / shares.sum()
+        middle = 1 / (counts + FEW_TRIALS)[labels]
+        middle /= middle.sum()
         centring = np.eye(len(middle)) - middle
         products = centring @ self._products[np.ix_(chosen, chosen)] @ centring.T
-        targets = shares - shares.mean(axis=1, keepdims=True)
+        targets = (blends_of(np.arange(len(seen)), concepts.coordinates[seen], FEW_TRIALS / counts) / counts).T[labels]
         duals = np.zeros((len(seen) + 1, len(rows)), np.float32)
         duals[:-1, chosen] = np.linalg.solve(products + self._penalty * np.eye(len(middle)), targets).T @ centring
         duals[-1, chosen] = middle
@@ -130,4 +138,6 @@ def borrow(
     ridge = pooled.train(rows, np.ones(len(rows), dtype=bool), concepts)
     mixing = ridge.blends[anchors] - ridge.blends[anchors].mean(axis=0)
     directions, blends = concepts.directions[anchors].astype(np.float32), blends_of(anchors, concepts.coordinates)
-    return replace(ridge, weights=mixing @ ridge.weights, offsets=mixing @ ridge.offsets, directions=directions, blends=blends)
+    return replace(
+        ridge, weights=mixing @ ridge.weights, offsets=mixing @ ridge.offsets, directions=directions, blends=blends
+    )

@@ -78,7 +78,9 @@ def _adapt_combined(
     fresh = log_probabilities(before[spoken][:, seen], labels[spoken]) + np.log(len(seen))
     signal = max(model.sharpness, float(expit(logit(model.sharpness) + fresh.sum())))
     if signal < LIKELY_SIGNAL:
-        return Update(model, False, "The calibration and the words show no signal yet, so there is nothing to build on.")
+        return Update(
+            model, False, "The calibration and the words show no signal yet, so there is nothing to build on."
+        )
     if harm := _harm(signal * before, signal * after, places, spoken):
         return Update(model, False, f"Learning from these {spoken.sum()} words {harm}, so it was not kept.")
     adapted = replace(
@@ -131,7 +133,9 @@ _memory = lru_cache(maxsize=1)(_Memory)
 class _Lesson:
     """The calibration's trials and the words, to train on any subset of them."""
 
-    def __init__(self, memory: _Memory, words: Sequence[Trials], space: ConceptSpace, settings: AdaptationSettings) -> None:
+    def __init__(
+        self, memory: _Memory, words: Sequence[Trials], space: ConceptSpace, settings: AdaptationSettings
+    ) -> None:
         self._frozen, self._settings = memory.decoder, settings
         self._features, concepts, first_word = memory.recall(words)
         self.rows, self.spoken = space.rows(concepts), np.arange(len(concepts)) >= first_word
@@ -155,7 +159,9 @@ class _Lesson:
             ridge = Ridge(np.linalg.lstsq(*problem)[0])
         likelihood = fit_likelihood(self._powers[usual], rows[usual], ridge, space.coordinates)
         own, *borrowed = frozen.ridges
-        own = self._tangents.train(rows, chosen, space).scaled(float(np.linalg.norm(own.weights)) / len(own.weights) ** 0.5)
+        own = self._tangents.train(rows, chosen, space).scaled(
+            float(np.linalg.norm(own.weights)) / len(own.weights) ** 0.5
+        )
         borrowed = [replace(each, blends=blends_of(space.rows(self._anchors), space.coordinates)) for each in borrowed]
         return replace(frozen, sources=SourceDecoder(frozen.sources.banks, ridge, likelihood), ridges=(own, *borrowed))
 

@@ -83,7 +83,7 @@ def build(order: FitJob) -> Built:
         with suppress(WindowError):  # heard in a session with a shorter window; it counts again in such a session
             words.append(_material(path, spec.decoder.model_dump_json()))
     words = [word for word in words if word.encoder == encoder or word.targets.ids[0] in space.ids]
-    buffer = Trials.join([calibration[0].trials.select([]), *(word.trials for word in words)])
+    buffer = [word.trials for word in words]
     space = _with_targets(space, encoder, words)
     update = adapt(_frozen[key], calibration[0].trials, buffer, space, spec.adaptation)
     unfit = f" {len(order.word_files) - len(words)} words were stored for another window or encoder, and are left out."

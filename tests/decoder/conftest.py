@@ -52,8 +52,11 @@ class Person:
 
     @staticmethod
     def results(model, trials, candidates=None):
-        """Return each truth's place in the ranking, and each confidence."""
-        decodings = [model.decode(epoch[None], candidates) for epoch in trials.covariances]
+        """Return each truth's place in the ranking, and each confidence, following the trials' day."""
+        decodings, centre = [], model.start(trials.days[0])
+        for epoch in trials.covariances:
+            decodings.append(model.decode(epoch[None], candidates, centre))
+            centre = decodings[-1].centre
         places = [list(d.order).index(model.ids.index(c)) for d, c in zip(decodings, trials.concepts, strict=True)]
         return np.array(places), np.array([decoding.confidence for decoding in decodings])
 

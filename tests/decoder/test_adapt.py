@@ -5,7 +5,6 @@ import pytest
 
 from dreamwalking.base.process import JobProcess
 from dreamwalking.decoder.chain import Ridge, features_of
-from dreamwalking.decoder.data import Trials
 from dreamwalking.decoder.fitting.fit import fit
 from dreamwalking.decoder.fitting.relevance import ridge_problem
 from dreamwalking.decoder.learning.adapt import adapt, warm_up
@@ -25,7 +24,7 @@ def process():
 @pytest.fixture
 def learn(process, person, space):
     def run(buffer, model=person.model, calibration=person.calibration, space=space, **settings):
-        return process.submit(adapt, model, calibration, buffer, space, AdaptationSettings(**settings)).result()
+        return process.submit(adapt, model, calibration, [buffer], space, AdaptationSettings(**settings)).result()
 
     return run
 
@@ -40,10 +39,14 @@ def test_new_concepts_are_learnt_from_the_eeg_and_the_anchors_are_kept(person, l
 
 def test_the_adapter_reaches_the_balanced_ridge_solution_over_frozen_weights(person, space, learn):
     words = person.trials(NEW, rounds=3)
-    ridge, trials = learn(words).model.chain.ridge, Trials.join([person.calibration, words])
-    features, rows = features_of(person.model.chain.rhythms, trials.covariances), space.rows(trials.concepts)
+    ridge, frozen = learn(words).model.decoder.sources.ridge, person.model.decoder
+    features, centre = [features_of(frozen.sources.banks, person.calibration.covariances)], person.model.start("one")
+    for epoch in words.covariances:
+        found, centre = person.model.features(epoch[None], centre)
+        features.append(frozen.split(found)[0])
+    features, rows = np.vstack(features), space.rows(person.calibration.concepts + words.concepts)
     best = Ridge(np.linalg.lstsq(*ridge_problem(features, rows, space.directions[rows]))[0])
-    assert np.array_equal(ridge.weights, person.model.chain.ridge.weights)
+    assert np.array_equal(ridge.weights, frozen.sources.ridge.weights)
     assert ridge.down.shape[1] == len(ridge.up) == 16
     np.testing.assert_allclose(ridge.vectors(features), best.vectors(features), atol=1e-3)
 
@@ -52,8 +55,24 @@ def test_the_adapter_opens_directions_that_two_anchors_left_closed(person, space
     calibration = person.trials(("c0", "c1"), rounds=15)
     frozen = fit(calibration, space, DecoderSettings())
     adapted = learn(person.trials(NEW[2:], rounds=8), frozen, calibration).model
-    assert frozen.chain.reader.readout.shape[1] == 1 < adapted.chain.reader.readout.shape[1]
+    assert frozen.decoder.sources.likelihood.readout.shape[1] == 1 < adapted.decoder.sources.likelihood.readout.shape[1]
     assert np.mean(person.results(adapted, person.trials(NEW[2:], rounds=20), NEW[2:])[0] == 0) > 0.7
+
+
+def test_an_adapter_of_low_rank_leaves_every_feature_in_use(person, learn):
+    words, later = person.trials(NEW, rounds=5), person.trials(NEW, rounds=20)
+    narrow, wide = (learn(words, rank=rank, expect_repeats=False).model for rank in (3, 16))
+    assert narrow.decoder.sources.ridge.down.shape == (16, 3)
+    assert np.mean(person.results(narrow, later)[0] == 0) > np.mean(person.results(wide, later)[0] == 0) - 0.08
+
+
+def test_words_establish_a_signal_that_a_short_calibration_left_in_doubt_but_not_one_in_noise(
+    person, new_person, learn
+):
+    doubtful = replace(person.model, sharpness=0.3)
+    assert learn(person.trials(rounds=3), doubtful).model.sharpness > 0.7
+    blank = new_person(strength=0).calibrated()
+    assert "no signal" in learn(blank.trials(), blank.model, blank.calibration).reason
 
 
 def test_repeated_words_come_to_be_expected_and_new_ones_do_not(person, space, learn):
@@ -108,4 +127,4 @@ def test_nothing_is_learnt_when_off_plain_without_signal_or_from_dead_channels(p
         "no words": learn(replace(words, dead=(("E1",),) * 12)),
     }
     for reason, update in updates.items():
-        assert not update.accepted and reason in update.reason and update.model.chain.ridge.up is None
+        assert not update.accepted and reason in update.reason and update.model.log_prior is None

@@ -34,4 +34,4 @@ def test_the_estimator_decides_as_the_product_does(person, space):
     np.testing.assert_allclose(decoder.predict_proba(test), [decoding.probabilities[:6] for decoding in decodings])
     np.testing.assert_allclose(decoder.vectors(test), [decoding.vector for decoding in decodings])
     assert np.array_equal(decoder.predict(test), decoder.classes_[decoder.decision_function(test).argmax(axis=1)])
-    assert decoder.transform(test).shape == (20, len(person.model.chain.ridge.weights) - 1)
+    assert decoder.transform(test).shape == (20, 15 + 5 * 120)

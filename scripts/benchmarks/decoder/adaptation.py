@@ -49,14 +49,14 @@ def main() -> None:
                 ),
             }
             for name, (buffer, chosen) in cases.items():
-                update = process.submit(adapt, frozen, calibration, buffer, space, chosen).result()
+                update = process.submit(adapt, frozen, calibration, [buffer], space, chosen).result()
                 table.add(name, *figures(update.model, later, frozen.anchors), update.accepted)
 
             calibration, words, later = (
                 VirtualParticipant(arguments.shared, seed, microvolts=0).design("adaptation").values()
             )
             frozen = fit(calibration, space, SETTINGS)
-            update = process.submit(adapt, frozen, calibration, words, space, settings).result()
+            update = process.submit(adapt, frozen, calibration, [words], space, settings).result()
             table.add("No signal, frozen", *figures(frozen, later, frozen.anchors), 1)
             table.add("No signal, adapted", *figures(update.model, later, frozen.anchors), update.accepted)
     table.print()

@@ -61,7 +61,7 @@ def usual_way(space: ConceptSpace, rng: np.random.Generator) -> Callable[[np.nda
 
 def update_ms(model: Model, calibration: Trials, buffer: Trials, space: ConceptSpace) -> float:
     """Runs in the job process, which holds the trials as it does in a session, and is sent the space afresh."""
-    return milliseconds(lambda: adapt(model, calibration, buffer, replace(space), AdaptationSettings()), 5)
+    return milliseconds(lambda: adapt(model, calibration, [buffer], replace(space), AdaptationSettings()), 5)
 
 
 def main() -> None:
