@@ -151,4 +151,5 @@ def _recording(path: Path, signals: Signals, settings: ChannelSettings) -> Recor
         notes=tuple(signals.notes),
         small_losses=tuple(signals.small_losses),
         timing=session_timing(path),
+        started=signals.started and signals.started.replace(tzinfo=None),
     )

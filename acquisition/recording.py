@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -66,6 +67,8 @@ class Recording:
     """The first sample after each gap that is too short to be a break."""
     timing: SessionTiming | None = None
     """None for a recording that no session made."""
+    started: datetime | None = None
+    """By the clock that the file gives, if it gives one."""
 
     @property
     def seconds(self) -> float:

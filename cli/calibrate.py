@@ -20,6 +20,10 @@ def calibrate(
     anchors: Annotated[
         str | None, typer.Option(metavar="N|WORD,WORD...", help="How many anchors to choose, or which.")
     ] = None,
+    start_from: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Start from this participant, who has consented to sharing. Repeatable."),
+    ] = None,
     more: Annotated[bool, typer.Option("--more", help="Add trials to the latest calibration.")] = False,
     resume: Resume = False,
     study: Study = None,
@@ -33,13 +37,14 @@ def calibrate(
     from ..session.store.owners import check_own
     from ..session.store.participant import Participant
     from ..session.training.calibrating import CalibrationData
+    from ..session.training.donors import choose_donors
     from ..session.training.models import open_models
     from ..session.trials import catalogue_for, read_runs, settings_for
     from .printing import introduce, print_calibration, say
 
     if others and not first:
         raise InputError(f"Put --from before the recordings, as in `--from {others[0]}`.")
-    if (first and (resume or anchors)) or (resume and (more or anchors or study)) or (more and anchors):
+    if (first and (resume or anchors)) or (resume and (more or anchors or study or start_from)) or (more and anchors):
         raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
     participant, paths = Participant(pseudonym), [*(first or ()), *(others or ())]
     with participant.claimed():
@@ -55,6 +60,9 @@ def calibrate(
         if anchors:
             words = tuple(word.strip() for word in anchors.split(",") if word.strip())
             settings = settings.changed("calibration", anchors=int(anchors) if anchors.isdecimal() else words)
+        if start_from:
+            settings = settings.changed("calibration", start_from=tuple(start_from))
+        choose_donors(participant, settings)  # so that a mistake shows before anyone sits through the trials
         if paths:
             data = CalibrationData(settings, catalogue)
             if earlier:

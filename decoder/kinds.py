@@ -1,7 +1,7 @@
 """What a fitted decoder does, and the kinds that there are. They need numpy alone."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,6 @@ Floats = NDArray[np.floating]
 
 class Decoder(Protocol):
     """A kind is fitted by its entry in `fitting.recipes.RECIPES`, and learns if `learning.adapt.LEARNERS` has one."""
-
-    searches_photos: ClassVar[bool] = False
-    """Whether a search of all the photos for its vector, rather than its scores, chooses what is shown."""
 
     def features(self, covariances: Floats, alignment: Floats, centre: Centre) -> tuple[Floats, Centre]:
         """Return (n_epochs, n_features) from µV² (n_epochs, n_bands, n_channels, n_channels), seen through `alignment`
@@ -110,7 +107,6 @@ class CombinedDecoder(Decoder):
 class PlainDecoder(Decoder):
     """The published baseline. It ranks by the cosine with `directions` (n_concepts, width), and knows those `seen`."""
 
-    searches_photos: ClassVar[bool] = True
     banks: tuple[FilterBank, ...]
     ridge: Ridge
     directions: Floats

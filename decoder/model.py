@@ -66,6 +66,8 @@ class Model:
     """For each of `days`, the map (n_channels, n_channels) from its EEG to that of the first day."""
     log_prior: NDArray[np.floating] | None = None
     """For each of `ids`, learnt from spoken words. Without it every candidate is equally likely beforehand."""
+    donors: tuple[str, ...] = ()
+    """Names the other people's trials that it was given to start from."""
 
     @one_thread()
     def decode(

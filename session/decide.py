@@ -12,7 +12,9 @@ from ..acquisition.epoch import Epoch
 from ..decoder.covariance import band_covariances
 from ..decoder.model import Decoding, Model
 from ..decoder.settings import DecoderSettings
+from ..decoder.tangent import Centre
 from .engine.events import Decision
+from .store.days import same_day
 
 RANKING_LENGTH = 20
 Samples = NDArray[np.float32]
@@ -64,8 +66,25 @@ def covariances_of(
     return band_covariances(samples_uv, rate_hz, settings)
 
 
+class DayTracker:
+    """Keeps each day's centre from one decision to the next. A change of channels or a new rest restarts it."""
+
+    def __init__(self) -> None:
+        self._centres: dict[tuple[object, ...], Centre] = {}
+
+    def centre(self, model: Model, day: str) -> Centre:
+        """Return the centre to decide the next trial from, in a session or file that started on `day`."""
+        day = same_day(day, (*model.days, *(centre.day for centre in self._centres.values())))
+        return self._centres.get((day, model.days, model.excluded)) or model.start(day)
+
+    def advance(self, model: Model, decoding: Decoding) -> None:
+        """Take in a trial whose decision stands."""
+        self._centres[decoding.centre.day, model.days, model.excluded] = decoding.centre
+
+
 def decide(
     model: Model,
+    centre: Centre,
     imaginings: Sequence[Samples],
     rate_hz: float,
     settings: DecoderSettings,
@@ -74,7 +93,7 @@ def decide(
 ) -> tuple[Decision, Decoding]:
     """Decode one or more imaginings of one object. The result depends on the arguments alone."""
     covariances = [covariances_of(each, rate_hz, settings, model.channels, model.excluded) for each in imaginings]
-    decoding = model.decode(np.stack(covariances), None if tuple(candidates) == model.ids else candidates)
+    decoding = model.decode(np.stack(covariances), None if tuple(candidates) == model.ids else candidates, centre)
     leading = decoding.order[:ranking_length]
     decision = Decision(
         model=model.identity,

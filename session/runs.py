@@ -11,6 +11,7 @@ from ..base.errors import InputError
 from ..retrieval.words import Vocabulary
 from .decide import Screen
 from .engine.ledger import Trial
+from .store.days import day_of_file
 from .store.session import Session
 
 
@@ -47,6 +48,10 @@ class Run:
     @property
     def name(self) -> str:
         return f"{self.session.id}/{self.path.name}" if self.session else self.path.name
+
+    @property
+    def day(self) -> str:
+        return self.session.manifest.day if self.session else day_of_file(self.recording.started)
 
     def of_task(self, task: str) -> list[RecordedTrial]:
         return [trial for trial in self.trials if trial.task == task]

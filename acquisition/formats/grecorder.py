@@ -8,7 +8,7 @@ import h5py
 
 from ...base.errors import InputError
 from ..recording import Event
-from .signals import Signals
+from .signals import Signals, date_in
 
 
 def read_grecorder(path: Path) -> Signals:
@@ -28,6 +28,7 @@ def read_grecorder(path: Path) -> Signals:
             units=[_xml(file, "RawData/DAQDeviceDescription").findtext("Unit", "")] * len(channels),
             raw=file["RawData/Samples"][()].T,
             rate_hz=rate_hz,
+            started=date_in(task.findtext("RecordingDateBegin")),
             events=_events(file, rate_hz),
         )
 

@@ -73,6 +73,7 @@ def _signals(info: Any, raw: NDArray) -> Signals:
         rate_hz=float(info["sfreq"]),
         unusable={labels.index(label): f"{MARKED_BAD} in the file" for label in info["bads"]},
         simulated=(info["description"] or "").startswith(SIMULATED),
+        started=info["meas_date"],
     )
 
 

@@ -1,6 +1,7 @@
 """What a file holds before its channels are sorted: the form that every format's reader returns."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from numpy.typing import NDArray
 
@@ -24,8 +25,17 @@ class Signals:
     """Streams and channels that are not among the columns, and why."""
     notes: list[str] = field(default_factory=list)
     simulated: bool = False
+    started: datetime | None = None
     events_complete: bool = False
     """True where trigger channels would only repeat `events`."""
+
+
+def date_in(text: str | None) -> datetime | None:
+    """Return an ISO 8601 date and time, or None for anything else."""
+    try:
+        return datetime.fromisoformat(text or "")
+    except ValueError:
+        return None
 
 
 def event_at(name: str, onset_s: float, rate_hz: float, duration_s: float = 0.0) -> Event:

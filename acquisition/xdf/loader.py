@@ -52,6 +52,13 @@ def load_streams(path: Path) -> tuple[list[Stream], list[str]]:
     return streams, [note, *notes]
 
 
+def header_field(path: Path, name: str) -> str | None:
+    """Return a field of the file's own header, if it has that one."""
+    with (gzip.open if path.suffix.lower() in (".xdfz", ".gz") else open)(path, "rb") as file, suppress(EOFError):
+        found = re.search(rb"<%b>([ -;=-~]+)<" % name.encode(), file.read(512))
+        return found[1].decode() if found else None
+
+
 def _load_content(content: bytearray) -> tuple[list[Stream], list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "whole.xdf")
@@ -61,10 +68,9 @@ def _load_content(content: bytearray) -> tuple[list[Stream], list[str]]:
 
 
 def _load_whole(path: Path) -> tuple[list[Stream], list[str]]:
-    with path.open("rb") as file:
-        own = re.search(rb"<dreamwalking_format>(\d+)<", file.read(512))
-    if own and int(own[1]) > FORMAT_VERSION:
-        raise InputError(f"It has format {int(own[1])}, and this version reads {FORMAT_VERSION}. Upgrade DreamWalking.")
+    own = header_field(path, "dreamwalking_format")
+    if own and int(own) > FORMAT_VERSION:
+        raise InputError(f"It has format {own}, and this version reads {FORMAT_VERSION}. Upgrade DreamWalking.")
     positions, chunks = itertools.count(), defaultdict(list)
 
     def note_position(values: Any, stamps: Any, header: Any, stream_id: int) -> tuple[Any, Any, Any]:

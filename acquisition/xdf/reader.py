@@ -8,12 +8,12 @@ import numpy as np
 
 from ...base.errors import InputError
 from ..channels.electrodes import scalp_xy
-from ..formats.signals import Signals
+from ..formats.signals import Signals, date_in
 from ..formats.triggers import trigger_events
 from ..recording import IN_A_GAP, Event
 from ..timing.segments import find_small_losses
 from ..timing.timeline import bounded, find_breaks, locate, locate_all
-from .loader import Stream, load_streams
+from .loader import Stream, header_field, load_streams
 
 REACH_S = 10.0
 """How far from its samples a recorder may write a marker."""
@@ -57,6 +57,7 @@ def read_xdf(path: Path, wanted: str) -> Signals:
         unread=others,
         notes=notes,
         simulated=_text(eeg["info"], "desc", "simulated").lower() == "true",
+        started=date_in(header_field(path, "datetime")),
     )
 
 

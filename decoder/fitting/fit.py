@@ -1,7 +1,7 @@
 """Fit a model to a person's trials."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -27,13 +27,13 @@ def fit(
     excluded: Collection[str] = (),
     rests: Mapping[str, NDArray[np.floating]] = {},
     day: str | None = None,
-    donors: Sequence[Trials] = (),
+    donors: Mapping[str, Trials] = {},
 ) -> Model:
     """Return the model that decodes `day`, by default the last with trials, without the `excluded` channels.
 
     `rests` holds eyes-open rest by day, in µV² (n_epochs, n_bands, n_channels, n_channels). A day without any is
     aligned by its trials, and a day with neither is taken to be like the last with trials. `donors` are other people's
-    trials to start from, in the same bands.
+    trials to start from, by any name, in the same bands.
     """
     _check(trials, settings, rests)
     usable = usable_channels(trials, excluded)
@@ -45,7 +45,7 @@ def fit(
     day = trials.days[-1] if day is None else day
     alignments.setdefault(day, alignments[trials.days[-1]])
     rows, folds = space.rows(trials.concepts), block_folds(trials.days, trials.blocks)
-    problem = Problem(aligned(trials, alignments), montage(usable), folds, space, settings, donors)
+    problem = Problem(aligned(trials, alignments), montage(usable), folds, space, settings, tuple(donors.values()))
     fitted = RECIPES[settings.recipe](problem)
     return Model(
         channels=tuple(trials.channels),
@@ -60,6 +60,7 @@ def fit(
         sharpness=fitted.sharpness,
         days=tuple(alignments),
         alignments=np.array(list(alignments.values())),
+        donors=tuple(donors),
     )
 
 

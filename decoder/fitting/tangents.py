@@ -18,7 +18,6 @@ CENTRING_TRIALS = 40  # enough to find a day's centre. What they miss of it is t
 OWN_PENALTY, BORROWED_PENALTY = 1.0, 5.0  # in units of a vector's squared length. People differ, which is more noise
 NOISE_EDGE = 4.0  # the largest squared eigenvalue of a random symmetric matrix, over the mean one
 FEW_TRIALS = 10  # a concept with this many is known half by its own mean, and half by those of similar ones
-MOST_BORROWED = 1200  # trials, shared out among the donors
 
 
 def fit_space(
@@ -119,8 +118,7 @@ def borrow(
     for donor in donors:
         usable = usable_channels(donor) & np.array([name.lower() in mine for name in donor.channels])
         unread = {name for name, kept in zip(donor.channels, usable, strict=True) if not kept}
-        places = np.flatnonzero(donor.intact(unread) & [concept in known for concept in donor.concepts])
-        donor = donor.select(places[: max(MOST_BORROWED // len(donors), 20)])
+        donor = donor.select(donor.intact(unread) & [concept in known for concept in donor.concepts])
         if usable.sum() < 2 or len(set(donor.concepts)) < 2:
             continue
         shared = np.zeros((len(donor.channels), len(channels)))

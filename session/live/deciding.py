@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...configs.settings import Settings
 from ...decoder.model import Decoding, Model
-from ..decide import Screened, decide
+from ..decide import DayTracker, Screened, decide
 from ..engine.events import Decision, ShownGuess
 from ..engine.ledger import Trial
 from ..engine.plan import Plan
@@ -30,10 +30,11 @@ class Decided:
 
 class Decider:
     def __init__(
-        self, settings: Settings, plan: Plan, guesses: GuessBuilder, inbox: Inbox, diagnostics: Diagnostics
+        self, day: str, settings: Settings, plan: Plan, guesses: GuessBuilder, inbox: Inbox, diagnostics: Diagnostics
     ) -> None:
         self._settings, self._plan, self._guesses, self._diagnostics = settings, plan, guesses, diagnostics
         self._search, self._shams = SideThread("search", inbox), Shams()
+        self._day, self._days = day, DayTracker()
         self._in_hand: Decided | None = None
         self.recent: OrderedDict[int, Decided] = OrderedDict()
         """The trials that can still be given a word."""
@@ -45,6 +46,7 @@ class Decider:
             decided = self._in_hand = self._decide(trial, screened, model, rate_hz)
         if not decided.guess.done():
             return None
+        self._days.advance(model, decided.decoding)
         self.recent[trial.number] = decided
         if len(self.recent) > ROWS:
             self.recent.popitem(last=False)
@@ -60,7 +62,8 @@ class Decider:
         imaginings = (*(self.recent[builds_on[-1]].imaginings if builds_on else ()), screened)
         with self._diagnostics.timing("decoding"):
             samples = [imagining.samples_uv for imagining in imaginings]
-            decision, decoding = decide(model, samples, rate_hz, self._settings.decoder, self._plan.candidates)
+            centre = self._days.centre(model, self._day)
+            decision, decoding = decide(model, centre, samples, rate_hz, self._settings.decoder, self._plan.candidates)
         sham_of, shown = (trial.began.sham and self._shams.instead_of(decoding)) or (None, decoding)
         search, arguments = (
             self._diagnostics.timing("search")(self._guesses.guess),

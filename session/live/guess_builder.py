@@ -1,7 +1,5 @@
 """From a decoding to a guess that can be shown."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ...configs.settings import Settings
@@ -24,8 +22,6 @@ class GuessBuilder:
         self._local = catalogue.local if isinstance(catalogue, LinkedCatalogue) else catalogue
         self._kinds = Kinds(catalogue, settings.speech.language)
         self._blocked = {photo for key in blocked_pictures() if (photo := catalogue.photo_with_key(key)) is not None}
-        if settings.decoder.recipe == "plain":
-            catalogue.search(catalogue.cls[0], 1)  # reads the index before the first trial needs it
 
     def block(self, key: str) -> None:
         if (photo := self._catalogue.photo_with_key(key)) is not None:
@@ -62,7 +58,7 @@ class GuessBuilder:
                 probability=float(decoding.probabilities[row]),
                 picture=self._picture(model.ids[row], decoding.vector),
             )
-            for row in self._order(model, decoding)[: session.hypotheses]
+            for row in decoding.order[: session.hypotheses].tolist()
         ]
         confidence, chance = hypotheses[0].probability, 1 / len(decoding.order)
         # With flat probabilities a kind would only describe the candidates, and claim to describe the EEG.
@@ -79,11 +75,3 @@ class GuessBuilder:
 
     def _picture(self, concept: str, near: np.ndarray | None = None) -> str:
         return next(iter(self.pictures_of(concept, 1, near)), BLOCKED)
-
-    def _order(self, model: Model, decoding: Decoding) -> Sequence[int]:
-        """The plain recipe lets a search of all the photos choose the concepts."""
-        catalogue = self._catalogue
-        if self._settings.decoder.recipe != "plain" or len(decoding.order) < len(catalogue.ids):
-            return decoding.order.tolist()
-        hits = catalogue.search(decoding.vector, 100, blocked=self._blocked)
-        return list(dict.fromkeys([*(model.ids.index(hit.concept) for hit in hits), *decoding.order.tolist()]))

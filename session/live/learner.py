@@ -43,6 +43,11 @@ class Learner:
         if self.wanted.excluded != (excluded := tuple(sorted(channels))):
             self._want(excluded=excluded)
 
+    def retry(self) -> None:
+        """Try a failed fit again, as what stopped it may have passed. Once a trial is often enough."""
+        self._failed = None
+        self._start()
+
     def close(self) -> None:
         self._disk.close()
 

@@ -58,7 +58,7 @@ class LiveRunner(SessionRunner):
         self.display.warm_up()
         self._vocabulary = Vocabulary(self.catalogue, settings.speech.language)
         self._guesses = GuessBuilder(self.catalogue, settings)
-        self._decider = Decider(settings, self.engine.plan, self._guesses, inbox, diagnostics)
+        self._decider = Decider(session.manifest.day, settings, self.engine.plan, self._guesses, inbox, diagnostics)
         self._judge = WordJudge(self.catalogue, self._guesses, settings, inbox, diagnostics, link)
         self._microphone, self._words = Microphone(settings.speech.max_seconds), PendingWords()
         self._announcer = Announcer(session, self.engine, on_result, trials)
@@ -109,6 +109,7 @@ class LiveRunner(SessionRunner):
             self._decide(trial, screened)
         elif learner.failed:
             self.record(trial, replace(screened, rejected=NO_MODEL))
+            learner.retry()
         elif self.engine.phase == "imagine":
             self.dispatch(events.Delayed())
 
@@ -163,6 +164,7 @@ class LiveRunner(SessionRunner):
             late = trial.began.purpose == "marker" and time.perf_counter() - self.recording.arrived > LATE_S
             self.record(trial, screened, decision=decided.decision, guess=guess, sham_of=decided.sham_of, late=late)
             self.show(self.recording.arrived)
+            self._learner.retry()
 
     def _block(self, picture: str) -> None:
         with self.diagnostics.reporting("blocked pictures"):
@@ -204,7 +206,8 @@ class LiveRunner(SessionRunner):
             target = space_of(self.catalogue, [trial.began.cue])  # the cue cannot have been swayed by the cloud
         if self.settings.adaptation.enabled and not trial.sham:
             decided = self._decider.recent[trial.number]
-            self._learner.learn(trial.number, target and self._examples(decided.imaginings, target, decided.model.day))
+            day = decided.decoding.centre.day
+            self._learner.learn(trial.number, target and self._examples(decided.imaginings, target, day))
 
     def _examples(self, epochs: Sequence[Screened], target: ConceptSpace, day: str) -> Examples:
         label = Label(

@@ -9,9 +9,10 @@ from ...configs.settings import Settings
 from ...decoder.model import Model
 from ...retrieval.words import Vocabulary
 from ..candidates import candidates_of
-from ..decide import Screened, decide
+from ..decide import DayTracker, Screened, decide
 from ..results import Result
 from ..runs import Run
+from ..store.days import same_day
 from ..store.examples import Example, Examples, Label
 from ..training.fitting import space_of
 from ..training.models import ModelBuilder, without
@@ -19,17 +20,20 @@ from ..trials import no_trials
 
 
 def decode_recordings(runs: Iterable[Run], models: ModelBuilder, settings: Settings, choice: str) -> Iterator[Result]:
-    """Nothing is learnt from the recordings, labelled or not. A channel that dies stays out, as it does live."""
+    """As live, each day is followed in the order given, and a channel that dies stays out. No label is read or kept."""
     catalogue = models.catalogue
     spec = models.calibration.spec(settings, catalogue.identity)
     model = models.get(spec)
     vocabulary = Vocabulary(catalogue, settings.speech.language)
     candidates = candidates_of(choice, catalogue, vocabulary, model.anchors)
-    for result, screened, rate_hz in _trials(runs, models, model, settings, to_learn=False):
+    days = DayTracker()
+    for result, screened, rate_hz, day in _trials(runs, models, model, settings, to_learn=False):
         decision = None
         if not screened.rejected:
             current = models.get(without(spec, screened.dead))
-            decision, _ = decide(current, [screened.samples_uv], rate_hz, settings.decoder, candidates)
+            centre = days.centre(current, day)
+            decision, decoding = decide(current, centre, [screened.samples_uv], rate_hz, settings.decoder, candidates)
+            days.advance(current, decoding)
         yield result.decided(screened, decision)
 
 
@@ -41,12 +45,14 @@ def learn_from_recordings(runs: Iterable[Run], models: ModelBuilder, settings: S
     calibration, catalogue = models.calibration, models.catalogue
     model = models.get(calibration.spec(settings, catalogue.identity))
     usable = [trial for trial in _trials(runs, models, model, settings, to_learn=True) if not trial[1].rejected]
-    if repeated := [result.source for result, _, _ in usable if not result.held_out]:
+    if repeated := [result.source for result, *_ in usable if not result.held_out]:
         raise InputError(f"The model has already learnt from {repeated[0]}. Give other recordings.")
-    for result, screened, rate_hz in usable:
+    days = dict.fromkeys(model.days)
+    for result, screened, rate_hz, day in usable:
         assert result.truth
+        days[day := same_day(day, days)] = None
         window_s, dead = settings.decoder.window_s, (*screened.dead, *model.excluded)
-        label = Label(concept=result.truth, day=model.day, rate_hz=rate_hz, window_s=window_s, dead=dead)
+        label = Label(concept=result.truth, day=day, rate_hz=rate_hz, window_s=window_s, dead=dead)
         items, targets = (Example(label, screened.samples_uv),), space_of(catalogue, [result.truth])
         examples = Examples(model.channels, items, targets, catalogue.encoder.model)
         calibration.set_word(f"{Path(result.source).resolve()} {result.trial}", examples)
@@ -58,8 +64,8 @@ def learn_from_recordings(runs: Iterable[Run], models: ModelBuilder, settings: S
 
 def _trials(
     runs: Iterable[Run], models: ModelBuilder, model: Model, settings: Settings, to_learn: bool
-) -> Iterator[tuple[Result, Screened, float]]:
-    """Yield each trial, undecided. Its `dead` holds every channel that has died so far in its recording."""
+) -> Iterator[tuple[Result, Screened, float, str]]:
+    """Yield each trial, undecided, with its rate and day. Its `dead` holds every channel that has died so far in its recording."""
     vocabulary = Vocabulary(models.catalogue, settings.speech.language)
     found = False
     for run in runs:
@@ -73,6 +79,6 @@ def _trials(
             dead.update(() if screened.rejected else screened.dead)
             truth = run.concept(trial, vocabulary, to_learn)
             result = Result(source=str(run.path), trial=number, truth=truth, held_out=not seen, simulated=simulated)
-            yield result, replace(screened, dead=tuple(sorted(dead.difference(model.excluded)))), run.rate_hz
+            yield result, replace(screened, dead=tuple(sorted(dead.difference(model.excluded)))), run.rate_hz, run.day
     if not found:
         raise no_trials()

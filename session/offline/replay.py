@@ -1,5 +1,6 @@
 """Run a recorded session again, from its raw samples and its log."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +10,7 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...decoder.model import Model
-from ..decide import RANKING_LENGTH, Samples, decide
+from ..decide import RANKING_LENGTH, DayTracker, Samples, decide
 from ..engine.events import Measured, ModelChanged, ModelSpec
 from ..engine.ledger import Ledger
 from ..recorded import session_runs
@@ -61,6 +62,7 @@ def replay(
         return models.get(without(_restated(change.spec, settings, models), {*change.spec.excluded, *dead}))
 
     imagined: dict[int, Samples] = {}
+    trackers = defaultdict[Path, DayTracker](DayTracker)  # a resumed session starts a new file, and its centre afresh
     for trial in ledger.trials:
         recorded = next(placed) if trial.measured else None
         if trial.began.purpose not in ("cued", "free", "marker"):
@@ -76,10 +78,12 @@ def replay(
         if not screened.rejected:
             imagined = {number: imagined[number] for number in trial.began.builds_on if number in imagined}
             imagined[trial.number] = screened.samples_uv
-            model = model_for(change, screened.dead)
-            decision, _ = decide(
-                model, list(imagined.values()), run.rate_hz, settings.decoder, candidates, ranking_length
+            model, days, samples = model_for(change, screened.dead), trackers[run.path], list(imagined.values())
+            centre = days.centre(model, run.day)
+            decision, decoding = decide(
+                model, centre, samples, run.rate_hz, settings.decoder, candidates, ranking_length
             )
+            days.advance(model, decoding)
         yield Replayed(then, then.decided(screened, decision))
 
 

@@ -1,6 +1,7 @@
 """One calibration of a participant, with what was added to it since: days of re-alignment, and words."""
 
 import hashlib
+import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,18 @@ from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...decoder.model import Model
 from ..engine.events import ModelSpec
+from ..engine.record import Record
 from .documents import CatalogueReference, Document
 from .examples import Examples
+
+
+class Donor(Record):
+    """Another participant's calibration that this one starts from. Their trials stay in their own folder."""
+
+    participant: str
+    calibration: int
+    fingerprint: str
+    """Of that calibration, since an erased participant's id can be given to someone else."""
 
 
 class CalibrationManifest(Document):
@@ -19,6 +30,7 @@ class CalibrationManifest(Document):
     simulated: bool
     catalogue: CatalogueReference
     settings: Settings
+    donors: tuple[Donor, ...] = ()
 
 
 class _Buffer(Document):
@@ -37,6 +49,19 @@ class Calibration:
     def number(self) -> int:
         return int(self.folder.name)
 
+    @property
+    def examples_file(self) -> Path:
+        return self.folder / "examples.npz"
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells it from any other calibration. A zip file ends with a checksum of each array in it."""
+        try:
+            with zipfile.ZipFile(self.examples_file) as examples:
+                return _digest(str([entry.CRC for entry in examples.infolist()]))
+        except (OSError, zipfile.BadZipFile) as error:
+            raise InputError(f"{self.examples_file} cannot be read ({error}). Restore it from a backup.") from None
+
     @staticmethod
     def write(folder: Path, manifest: CalibrationManifest, examples: Examples) -> None:
         examples.save(folder / "examples.npz")
@@ -44,12 +69,12 @@ class Calibration:
         manifest.save(folder / "calibration.json")
 
     def examples(self) -> Examples:
-        return Examples.load(self.folder / "examples.npz")
+        return Examples.load(self.examples_file)
 
     def files(self, spec: ModelSpec) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
         """Return the files that a model spec's frozen model is fitted from, and those of its replay buffer."""
         rests = (self.folder / f"rest-{day}.npz" for day in spec.days)
-        return (self.folder / "examples.npz", *rests), tuple(self.folder / f"word-{name}.npz" for name in spec.words)
+        return (self.examples_file, *rests), tuple(self.folder / f"word-{name}.npz" for name in spec.words)
 
     def spec(self, settings: Settings, catalogue_identity: str) -> ModelSpec:
         """Return what the participant's model is now a function of."""
@@ -93,7 +118,9 @@ class Calibration:
         return not seen.isdisjoint((str(recording.resolve()), recording.parent.name))
 
     def kept_model(self, spec: ModelSpec) -> Model | None:
-        return Model.load(path) if (path := self._model_path(spec)).exists() else None
+        """Return None if there is none, or it is damaged: a refit mends either."""
+        with suppress(InputError):
+            return Model.load(self._model_path(spec))
 
     def keep_model(self, spec: ModelSpec, model: Model) -> None:
         """Keep the latest model, so that the next start needs no fit. Earlier ones stay in their sessions."""

@@ -10,7 +10,7 @@ Json = dict[str, Any]
 
 ADDED: Json = {
     "amplifier": {"manufacturer": None, "wired_reference": None},
-    "calibration": {"viewing_blocks": 0},
+    "calibration": {"viewing_blocks": 0, "start_from": []},
     "remote": {"port": None, "token_file": None, "patience_s": 0.25},
 }
 """For each setting that a stored file may lack, the value that does what was done then. It is seldom the default."""

@@ -13,12 +13,13 @@ from ...retrieval.words import Vocabulary
 from ..decide import Screened
 from ..engine.events import ModelSpec
 from ..runs import Run
-from ..store.calibration import Calibration, CalibrationManifest
-from ..store.days import RECORDINGS
+from ..store.calibration import Calibration, CalibrationManifest, Donor
+from ..store.days import same_day
 from ..store.documents import CatalogueReference
 from ..store.examples import Example, Examples, Label
 from ..store.participant import Participant
 from ..trials import no_trials
+from .donors import choose_donors, donor_files, fitting_donors
 from .fitting import fit_examples, space_of
 
 
@@ -42,6 +43,7 @@ class CalibrationData:
     rejected: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     simulated: bool = False
+    donors: tuple[Donor, ...] = ()
 
     def add_runs(self, runs: Iterable[Run]) -> None:
         """Take the imagery trials whose concept was fixed before any feedback, and a session's rest."""
@@ -55,7 +57,8 @@ class CalibrationData:
                     self._add_source(str(run.path.resolve()), run.channels, run.simulated)
                     first_block = self._next_block()
                 self.notes += run.notes
-                screen, day = run.screen(self.channels), session.manifest.day if session else RECORDINGS
+                screen, known = run.screen(self.channels), {example.label.day: None for example in self.items}
+                day = run.day if session else same_day(run.day, known)  # a session has a rest of its own
                 for trial in run.trials:
                     if trial.task == "imagine" or trial.event.name == "rest-open":
                         concept = run.concept(trial, vocabulary, to_learn=True) if trial.task else None
@@ -68,6 +71,7 @@ class CalibrationData:
         self._add_source(f"calibration {calibration.number}", examples.channels, calibration.manifest.simulated)
         self.sources += calibration.manifest.sources
         self.items += examples.items
+        self.donors += calibration.manifest.donors
 
     def calibrate(self, participant: Participant) -> Calibrated:
         """Fit, and only then store."""
@@ -80,17 +84,28 @@ class CalibrationData:
         targets = space_of(catalogue, [label.concept or "" for label in labels])
         examples = Examples(self.channels, tuple(self.items), targets, catalogue.encoder.model)
         draft = ModelSpec(calibration=0, catalogue="", decoder=settings.decoder, adaptation=settings.adaptation)
-        model = fit_examples(examples, space_of(catalogue), draft)
+        donors = self._donors(participant, examples)
+        model = fit_examples(examples, space_of(catalogue), draft, donor_files(donors))
         manifest = CalibrationManifest(
             version=version("dreamwalking"),
             sources=tuple(self.sources),
             simulated=self.simulated,
             catalogue=CatalogueReference.of(catalogue),
             settings=settings,
+            donors=donors,
         )
         calibration = participant.add_calibration(manifest, examples)
         calibration.keep_model(calibration.spec(settings, catalogue.identity), model)
         return Calibrated(calibration, model, tuple(self.rejected), tuple(self.notes))
+
+    def _donors(self, participant: Participant, examples: Examples) -> tuple[Donor, ...]:
+        """One who turns out to have nothing to give is left out, since the trials are recorded by now."""
+        chosen = {donor.participant: donor for donor in (*self.donors, *choose_donors(participant, self.settings))}
+        donors, reasons = fitting_donors(chosen.values(), examples, self.simulated, self.catalogue.ids)
+        self.notes += reasons
+        if donors:
+            self.notes.append(f"It starts from {', '.join(donor.participant for donor in donors)}.")
+        return donors
 
     def _add_source(self, name: str, channels: Iterable[str], simulated: bool) -> None:
         if name in self.sources:

@@ -1,8 +1,8 @@
 """From stored examples to a model. `build` runs in a job process whenever words bring torch in."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from ..decide import covariances_of
 from ..engine.events import ModelSpec
 from ..store.examples import Example, Examples
 
+BORROWED_TRIALS = 1000  # shared out among the donors, which keeps a fit to some seconds
+
 
 class WindowError(InputError):
     pass
@@ -32,6 +34,7 @@ class FitJob:
     calibration_files: tuple[Path, ...]
     word_files: tuple[Path, ...]
     catalogue: Path
+    donors: Mapping[str, Path]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +72,10 @@ def build(order: FitJob) -> Built:
     calibration = [_material(path, spec.decoder.model_dump_json()) for path in order.calibration_files]
     whole, encoder = _concepts(order.catalogue, spec.catalogue)
     space = _with_targets(whole, encoder, calibration)
-    key = (*calibration, spec.model_copy(update={"words": ()}))
+    key = (*calibration, *order.donors, spec.model_copy(update={"words": ()}))
     if key not in _frozen:
         _frozen.clear()
-        _frozen[key] = _fit(calibration, space, spec)
+        _frozen[key] = _fit(calibration, space, spec, order.donors)
     if not order.word_files:
         return Built(_frozen[key], "Fitted from the calibration.")
 
@@ -90,10 +93,10 @@ def build(order: FitJob) -> Built:
     return Built(update.model, update.reason + unfit * (len(words) < len(order.word_files)))
 
 
-def fit_examples(examples: Examples, space: ConceptSpace, spec: ModelSpec) -> Model:
+def fit_examples(examples: Examples, space: ConceptSpace, spec: ModelSpec, donors: Mapping[str, Path]) -> Model:
     """Fit examples that are not stored yet, so that a calibration that cannot be fitted is never stored."""
     material = [_material_of(examples, spec.decoder)]
-    return _fit(material, _with_targets(space, examples.encoder, material), spec)
+    return _fit(material, _with_targets(space, examples.encoder, material), spec, donors)
 
 
 def warm_up(learning: bool) -> None:
@@ -104,12 +107,22 @@ def warm_up(learning: bool) -> None:
         adapt.warm_up()
 
 
-def _fit(material: Sequence[_Material], space: ConceptSpace, spec: ModelSpec) -> Model:
+def _fit(material: Sequence[_Material], space: ConceptSpace, spec: ModelSpec, donors: Mapping[str, Path]) -> Model:
     from ...decoder.fitting.fit import fit
 
     rests = {day: rest for part in material for day, rest in part.rests.items()}
     day = spec.days[-1] if spec.days else None
-    return fit(material[0].trials, space, spec.decoder, excluded=spec.excluded, rests=rests, day=day)
+    lent = {name: _lent(path, BORROWED_TRIALS // len(donors), spec.decoder) for name, path in donors.items()}
+    return fit(material[0].trials, space, spec.decoder, excluded=spec.excluded, rests=rests, day=day, donors=lent)
+
+
+def _lent(path: Path, count: int, settings: DecoderSettings) -> Trials:
+    """Return a donor's first trials, in this person's bands. Their window is their own, as far as all of them reach."""
+    examples = Examples.load(path)
+    items = [example for example in examples.items if example.label.concept][:count]
+    starts_s, stops_s = zip(*(example.label.window_s for example in items), strict=True)
+    settings = settings.model_copy(update={"window_s": (max(starts_s), min(stops_s))})
+    return _material_of(replace(examples, items=tuple(items)), settings).trials
 
 
 def _with_targets(space: ConceptSpace, encoder: str, material: Sequence[_Material]) -> ConceptSpace:

@@ -11,6 +11,7 @@ from ...retrieval.catalogue import Catalogue
 from ..engine.events import ModelSpec
 from ..store.calibration import Calibration
 from ..store.participant import Participant
+from .donors import donor_files
 from .fitting import Built, FitJob, build
 
 
@@ -24,12 +25,17 @@ class ModelBuilder:
         self._latest: tuple[ModelSpec, Model] | None = None
 
     def order(self, spec: ModelSpec) -> FitJob:
-        return FitJob(spec, *self.calibration.files(spec), self.catalogue.path)
+        return FitJob(
+            spec, *self.calibration.files(spec), self.catalogue.path, donor_files(self.calibration.manifest.donors)
+        )
 
     def get(self, spec: ModelSpec) -> Model:
         """Return the model spec's model, waiting for a fit if it is not the one kept. Nothing is written."""
         if self._latest is None or self._latest[0] != spec:
             kept = self.calibration.kept_model(spec) if self._trust_kept else None
+            # One that an earlier release fitted, or that knows a donor who has since left, is fitted again.
+            if kept and (kept.kind, kept.donors) != (spec.decoder.recipe, tuple(self.order(spec).donors)):
+                kept = None
             self._latest = spec, kept or self.refit(spec).model
         return self._latest[1]
 
