@@ -35,7 +35,7 @@ class CalibrationSettings(Section):
     viewing_blocks: Annotated[int, Field(ge=0, le=200)] = 0
     """Further blocks, in which each anchor's picture is looked at. They serve research, and never train the decoder."""
     start_from: Literal["everyone"] | tuple[str, ...] = ()
-    """Participants whose calibrations are the prior, or "everyone": all who consent, and in a study all of it so far."""
+    """The participants to start from, or "everyone" so far who consents to sharing. A study keeps to its own."""
     blocks_between_breaks: Annotated[int, Field(ge=1)] = 4
     practice_trials: Annotated[int, Field(ge=0, le=50)] = 3
     rest_open_s: Annotated[float, Field(ge=20, le=120)] = 60.0

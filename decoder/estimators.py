@@ -79,7 +79,7 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: NDArray[np.float32]) -> NDArray[np.floating]:
         """Return features (n_trials, n_features) from µV² (n_trials, n_bands, n_channels, n_channels)."""
         check_is_fitted(self)
-        return np.vstack([self.model_.features(epoch[None], self.model_.start(self.model_.day))[0] for epoch in X])
+        return np.vstack([self.model_.features(epoch[None])[0] for epoch in X])
 
     def vectors(self, X: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the decoded CLS vectors, (n_trials, width)."""

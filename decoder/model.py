@@ -13,10 +13,8 @@ from ..base import archive
 from ..base.errors import InputError
 from .data import rows_of
 from .kinds import KINDS, Decoder
-from .tangent import Centre
+from .tangent import MEMORY, Centre
 from .threads import one_thread
-
-KNOWN_DAY, NEW_DAY = 10, 1  # epochs that the calibration's centre is worth on a day that was aligned, and on any other
 
 
 @dataclass(frozen=True)
@@ -75,12 +73,12 @@ class Model:
     ) -> Decoding:
         """Decode one or more epochs of one concept, in µV² (n_repeats, n_bands, n_channels, n_channels).
 
-        `centre` is that of the last decoding, or `start(day)`. Without it this is the first epoch of the model's day.
+        `centre` is that of the day's last decoding, or `Centre(day)` for its first. Without it no day is followed.
         """
         rows = np.arange(len(self.ids)) if candidates is None else np.unique(rows_of(candidates, self._rows))
         if not len(rows):
             raise InputError("There are no candidates. Name at least one concept.")
-        features, centre = self.features(covariances, centre or self.start(self.day))
+        features, centre = self.features(covariances, centre)
         features = features.mean(axis=0, keepdims=True)
         scores = self.decoder.scores(features, len(covariances))[0]
         if self.log_prior is not None and self.sharpness:
@@ -93,13 +91,12 @@ class Model:
         vector = self.decoder.vectors(features)[0].astype(np.float32)
         return Decoding(vector, probabilities, order, float(probabilities[order[0]]), centre)
 
-    def start(self, day: str) -> Centre:
-        """Return the centre before a day's first epoch."""
-        return Centre(day, KNOWN_DAY if day in self.days else NEW_DAY)
-
-    def features(self, covariances: NDArray[np.floating], centre: Centre) -> tuple[NDArray[np.floating], Centre]:
+    def features(
+        self, covariances: NDArray[np.floating], centre: Centre | None = None
+    ) -> tuple[NDArray[np.floating], Centre]:
         """Return (n_repeats, n_features) from µV² (n_repeats, n_bands, n_channels, n_channels), and the next centre."""
         self.check(covariances)
+        centre = centre or Centre(self.day, MEMORY)
         return self.decoder.features(covariances, self.alignment(centre.day), centre)
 
     def confounded(self, reason: str) -> "Model":

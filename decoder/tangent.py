@@ -11,16 +11,17 @@ from .chain import Span, repeats_worth
 
 LOADING = 0.003  # of a typical channel's power
 MEMORY = 30  # epochs: no new one moves the centre by less than this share of the way to itself
+HEAD_START = 10  # epochs that the calibration's centre is worth on a day that looks just like it
 OUTLYING = 1.5  # usual distances from the centre
 LONGEST_STEP = 3.0  # in log power along any direction, so that one wild epoch cannot drag the centre away
 
 
 @dataclass(frozen=True, eq=False)
 class Centre:
-    """Where a day's EEG has been so far. It is worth `epochs` epochs, and has read no label."""
+    """Where a day's EEG has been so far. It is worth `epochs` epochs, 0 before the first, and reads no label."""
 
     day: str
-    epochs: int
+    epochs: float = 0
     whiteners: NDArray[np.floating] | None = None
     """(n_spans, size, size), or None while it is still where the calibration left it."""
 
@@ -45,7 +46,10 @@ class TangentSpace:
         whiteners = self.whiteners if centre.whiteners is None else centre.whiteners
         loaded = span_covariances(covariances, self.spans, self.basis @ alignment)
         powers, axes = np.linalg.eigh(whiteners @ loaded @ whiteners.mT)
-        logs, epochs = np.log(powers.clip(1e-12)), min(centre.epochs + 1, MEMORY)
+        logs = np.log(powers.clip(1e-12))
+        # As a Kalman gain: what a day's first epoch has beyond the usual squared distance is put down to the day.
+        shift = float(((logs[-1] ** 2).sum(axis=-1) / self.radii**2).mean()) - 1
+        epochs = min((centre.epochs or 1 / min(max(shift, 1 / HEAD_START), 1)) + 1, MEMORY)
         # The surer the centre, the less it believes an epoch that lies far from it.
         reach = OUTLYING * self.radii[:, None] * MEMORY / epochs
         trust = reach / np.linalg.norm(logs, axis=-1, keepdims=True).clip(reach)

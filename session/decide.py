@@ -75,7 +75,7 @@ class DayTracker:
     def centre(self, model: Model, day: str) -> Centre:
         """Return the centre to decide the next trial from, in a session or file that started on `day`."""
         day = same_day(day, (*model.days, *(centre.day for centre in self._centres.values())))
-        return self._centres.get((day, model.days, model.excluded)) or model.start(day)
+        return self._centres.get((day, model.days, model.excluded)) or Centre(day)
 
     def advance(self, model: Model, decoding: Decoding) -> None:
         """Take in a trial whose decision stands."""

@@ -119,7 +119,7 @@ class _Memory:
             for place in np.flatnonzero(word.intact(self.model.excluded)).tolist():
                 day = word.days[place]
                 if (key := (word, place, centres.get(day))) not in known:
-                    found, centre = self.model.features(word.covariances[place, None], key[2] or self.model.start(day))
+                    found, centre = self.model.features(word.covariances[place, None], key[2] or Centre(day))
                     known[key] = found.astype(np.float32), centre
                 found, centres[day] = self._words[key] = known[key]
                 features.append(found)

@@ -65,7 +65,7 @@ def learn_from_recordings(runs: Iterable[Run], models: ModelBuilder, settings: S
 def _trials(
     runs: Iterable[Run], models: ModelBuilder, model: Model, settings: Settings, to_learn: bool
 ) -> Iterator[tuple[Result, Screened, float, str]]:
-    """Yield each trial, undecided, with its rate and day. Its `dead` holds every channel that has died so far in its recording."""
+    """Yield each trial, undecided, with its rate and day. Its `dead` holds all that died so far in its recording."""
     vocabulary = Vocabulary(models.catalogue, settings.speech.language)
     found = False
     for run in runs:

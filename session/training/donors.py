@@ -75,6 +75,7 @@ def _calibration(donor: Donor) -> Calibration | None:
         other = Participant(donor.participant)
         if _consents(other) and (found := other.calibration(donor.calibration)).fingerprint == donor.fingerprint:
             return found
+    return None
 
 
 def _consents(other: Participant) -> bool:

@@ -8,6 +8,7 @@ from dreamwalking.decoder.covariance import band_covariances
 from dreamwalking.decoder.data import ConceptSpace, Trials
 from dreamwalking.decoder.fitting.fit import fit
 from dreamwalking.decoder.settings import DecoderSettings
+from dreamwalking.decoder.tangent import Centre
 
 # Sixty concepts in six kinds. Both the pictures and the EEG follow the kind, and each has quirks of its own.
 _rng = np.random.default_rng(0)
@@ -53,7 +54,7 @@ class Person:
     @staticmethod
     def results(model, trials, candidates=None):
         """Return each truth's place in the ranking, and each confidence, following the trials' day."""
-        decodings, centre = [], model.start(trials.days[0])
+        decodings, centre = [], Centre(trials.days[0])
         for epoch in trials.covariances:
             decodings.append(model.decode(epoch[None], candidates, centre))
             centre = decodings[-1].centre

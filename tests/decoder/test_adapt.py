@@ -10,6 +10,7 @@ from dreamwalking.decoder.fitting.relevance import ridge_problem
 from dreamwalking.decoder.learning.adapt import adapt, warm_up
 from dreamwalking.decoder.model import Model
 from dreamwalking.decoder.settings import AdaptationSettings, DecoderSettings
+from dreamwalking.decoder.tangent import Centre
 
 NEW = ("c6", "c7", "c8", "c9", "c10", "c11")
 
@@ -40,7 +41,7 @@ def test_new_concepts_are_learnt_from_the_eeg_and_the_anchors_are_kept(person, l
 def test_the_adapter_reaches_the_balanced_ridge_solution_over_frozen_weights(person, space, learn):
     words = person.trials(NEW, rounds=3)
     ridge, frozen = learn(words).model.decoder.sources.ridge, person.model.decoder
-    features, centre = [features_of(frozen.sources.banks, person.calibration.covariances)], person.model.start("one")
+    features, centre = [features_of(frozen.sources.banks, person.calibration.covariances)], Centre("one")
     for epoch in words.covariances:
         found, centre = person.model.features(epoch[None], centre)
         features.append(frozen.split(found)[0])

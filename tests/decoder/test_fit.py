@@ -159,7 +159,8 @@ def test_a_minute_of_rest_undoes_a_new_days_gains(person, space, rested, referen
     today, usual = person.trials(rounds=25, spoil=changed, day="two"), person.accuracy(person.model, person.test)
 
     def at_once(day):
-        return np.mean([person.accuracy(model, replace(today.select([n]), days=(day,))) for n in range(len(today))])
+        guesses = [replace(model, day=day).decode(epoch[None], model.anchors).order[0] for epoch in today.covariances]
+        return np.mean(guesses == space.rows(today.concepts))
 
     assert at_once("one") < usual - 0.15
     assert at_once("two") > usual - 0.1

@@ -33,7 +33,7 @@ def measured(number, rejected=None):
 def test_a_sham_has_an_earlier_trials_guess_and_percentages_that_nobody_has_seen():
     def decoding():
         probabilities = rng.dirichlet(np.ones(50))
-        return Decoding(rng.normal(size=8), probabilities, np.argsort(-probabilities), probabilities.max())
+        return Decoding(rng.normal(size=8), probabilities, np.argsort(-probabilities), probabilities.max(), None)
 
     rng, shams = np.random.default_rng(0), Shams()
     assert shams.instead_of(decoding()) is None
