@@ -18,7 +18,7 @@ from ..fitting.tangents import TangentFit, centre_days
 from ..kinds import CombinedDecoder, SourceDecoder
 from ..model import Model
 from ..settings import AdaptationSettings
-from ..tangent import Centre
+from ..tangent import MEMORY, Centre
 from ..threads import one_thread
 
 LIKELY_SIGNAL = 0.9  # the probability of a signal, from the calibration and the words, that it takes to learn
@@ -109,12 +109,13 @@ class _Memory:
         tangents = centre_days(trials.covariances, trials.days, space.spans, space.basis)[1]
         powers = features_of(self.decoder.sources.banks, trials.covariances)
         self._calibration, self._anchors = np.hstack([powers, tangents], dtype=np.float32), trials.concepts
+        self._aligned = {day: Centre(day, MEMORY) for day in model.days}
         self._words: dict[tuple[Trials, int, Centre | None], tuple[NDArray[np.float32], Centre]] = {}
 
     def recall(self, words: Sequence[Trials]) -> tuple[NDArray[np.float32], list[str], int]:
         """Return the intact trials' features (n_trials, n_features) and concepts, and where the words' start."""
         known, self._words = self._words, {}
-        features, concepts, centres = [self._calibration], list(self._anchors), {}
+        features, concepts, centres = [self._calibration], list(self._anchors), dict(self._aligned)
         for word in words:
             for place in np.flatnonzero(word.intact(self.model.excluded)).tolist():
                 day = word.days[place]

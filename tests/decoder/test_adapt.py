@@ -41,7 +41,7 @@ def test_new_concepts_are_learnt_from_the_eeg_and_the_anchors_are_kept(person, l
 def test_the_adapter_reaches_the_balanced_ridge_solution_over_frozen_weights(person, space, learn):
     words = person.trials(NEW, rounds=3)
     ridge, frozen = learn(words).model.decoder.sources.ridge, person.model.decoder
-    features, centre = [features_of(frozen.sources.banks, person.calibration.covariances)], Centre("one")
+    features, centre = [features_of(frozen.sources.banks, person.calibration.covariances)], Centre("one", 30)
     for epoch in words.covariances:
         found, centre = person.model.features(epoch[None], centre)
         features.append(frozen.split(found)[0])
