@@ -61,22 +61,19 @@ def donor_files(donors: Iterable[Donor]) -> dict[str, Path]:
 def _donor(other: Participant, participant: Participant) -> Donor:
     if other.id == participant.id:
         raise InputError(f"{other.id} cannot start from themselves. To add trials to their calibration, give --more.")
-    calibration = other.calibration()
-    if not _consents(other):
-        raise InputError(
-            f"Starting from {other.id} needs their consent to recording and sharing. If they gave it, enter it with "
-            f"`dreamwalking participants set {other.id} --consent recording,sharing`."
-        )
+    calibration = _consenting(other).calibration()
     return Donor(participant=other.id, calibration=calibration.number, fingerprint=calibration.fingerprint)
 
 
 def _calibration(donor: Donor) -> Calibration | None:
     with suppress(InputError):
-        other = Participant(donor.participant)
-        if _consents(other) and (found := other.calibration(donor.calibration)).fingerprint == donor.fingerprint:
-            return found
+        found = _consenting(Participant(donor.participant)).calibration(donor.calibration)
+        return found if found.fingerprint == donor.fingerprint else None
     return None
 
 
-def _consents(other: Participant) -> bool:
-    return {"recording", "sharing"} <= set(other.profile().consents or ())
+def _consenting(other: Participant) -> Participant:
+    other.calibration()  # says so if there is no such person
+    other.require("sharing")
+    other.require("recording")
+    return other
