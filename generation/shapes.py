@@ -3,6 +3,7 @@
 import io
 import itertools
 from collections.abc import Callable
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
 from pathlib import Path
@@ -70,12 +71,13 @@ class Shapes:
             self._save(shape)
         return shape
 
-    def warm_up(self, picture: Image.Image | None = None) -> None:
+    def warm_up(self, picture: Image.Image | None = None) -> Future:
         """Start the built-in back end in the background. Given a photo, it loads the model that photos need."""
         sample = Image.radial_gradient("L").convert("RGB") if picture is None else shrunk(picture)
         cutout = rough_cut_out(sample)
-        self._processes[BUILT_IN].submit(jobs.built_in, cutout if picture is None else sample, self._settings)
+        job = self._processes[BUILT_IN].submit(jobs.built_in, cutout if picture is None else sample, self._settings)
         self.sketch("", cutout)
+        return job
 
     def close(self) -> None:
         self._closed = True

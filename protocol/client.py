@@ -49,6 +49,13 @@ class Interrupt(Message):
     type: Literal["interrupt"] = "interrupt"
 
 
+class Missed(Message):
+    """The participant missed the cue, or forgot it. It is shown again."""
+
+    type: Literal["missed"] = "missed"
+    step: Count
+
+
 class Word(Message):
     """What was imagined, typed in place of speech."""
 
@@ -82,10 +89,12 @@ class Choose(Message):
 
 
 class Control(Message):
-    """Operator only. `start` also resumes after a pause or a break."""
+    """Operator only. `start` also resumes after a pause or a break. `fit` ends a calibration's trials early."""
 
     type: Literal["control"] = "control"
-    action: Literal["start", "pause", "skip", "end"]
+    action: Literal["start", "pause", "skip", "fit", "end"]
+    step: Count | None = None
+    """The step that a `start` or a `skip` is meant for. In any other it is ignored."""
 
 
 class Exclude(Message):
@@ -104,10 +113,11 @@ class Baseline(Message):
 
 
 class Block(Message):
-    """Operator only: hide a picture now, and never show it again."""
+    """Operator only: hide a picture now, and never show it again; or take that back."""
 
     type: Literal["block"] = "block"
     picture: Text
+    blocked: bool = True
 
 
 class Note(Message):
@@ -118,5 +128,5 @@ class Note(Message):
 
 
 OperatorOnly = Control | Exclude | Baseline | Block | Note
-ClientMessage = Hello | Pong | Shown | Press | Interrupt | Word | Correct | Rate | Choose | OperatorOnly
+ClientMessage = Hello | Pong | Shown | Press | Interrupt | Missed | Word | Correct | Rate | Choose | OperatorOnly
 CLIENT_MESSAGE: TypeAdapter[ClientMessage] = TypeAdapter(Annotated[ClientMessage, Field(discriminator="type")])

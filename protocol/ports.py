@@ -47,3 +47,7 @@ class Clients(Protocol):
     def clocks(self) -> tuple[Clock, ...]:
         """Return one entry for each connected scene."""
         ...
+
+    def watched(self) -> bool:
+        """Whether a scene or an audience page is connected."""
+        ...

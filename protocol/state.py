@@ -114,7 +114,9 @@ class State(Message):
     """Whether the microphone is wanted now."""
     can_type: bool = False
     undoable: Count | None = None
-    """The trial whose word the participant may still correct."""
+    """The trial whose word the participant may still correct or, in the phase `listening`, withdraw."""
+    can_miss: bool = False
+    """Whether the participant may ask for the cue again, with `missed`."""
     cue: str | None = None
     """The word to show, in the phases `preview` and `cue`. A `preview` without one is a viewing trial."""
     pictures: tuple[str, ...] = ()

@@ -61,6 +61,25 @@ class TrialRow(Message):
     correctable: bool
 
 
+class NoteRow(Message):
+    at: str | None
+    """The local time, in ISO 8601. Notes of release 0.1.0 have none."""
+    text: str
+
+
+class BlockedPicture(Message):
+    picture: str
+    name: str
+
+
+class RunningScore(Message):
+    """A calibration's held-out accuracy after each block."""
+
+    scores: tuple[Accuracy, ...]
+    enough: bool
+    """Whether more blocks are needless. However often this is read, noise makes it true under once in a hundred."""
+
+
 class Status(Message):
     """Sent twice a second."""
 
@@ -75,7 +94,20 @@ class Status(Message):
     trials: tuple[TrialRow, ...]
     """The latest few, newest first."""
     problems: tuple[str, ...]
-    """Whatever is wrong, each as a sentence with its cure."""
+    """Whatever is wrong, each as a sentence with its cure. The newest come first."""
+    study: str | None = None
+    blind: bool = False
+    """Whether the accuracy is withheld, since it would show up the shams."""
+    departures: tuple[str, ...] = ()
+    """How the session departs from its study."""
+    notes: tuple[NoteRow, ...] = ()
+    blocked: tuple[BlockedPicture, ...] = ()
+    """In this session."""
+    uncalibrated: tuple[str, ...] = ()
+    """The channels that the calibration left out, which cannot be included."""
+    running_score: RunningScore | None = None
+    outcome: str | None = None
+    """How a calibration's fit went."""
 
 
 class Traces(Message):

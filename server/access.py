@@ -9,6 +9,7 @@ from typing import get_args
 from ..protocol.binary import Frame
 from ..protocol.client import ClientMessage, Correct, Hello, OperatorOnly, Word
 from ..protocol.message import Role
+from .headsets import Headsets
 
 CODE_DIGITS = 6
 CODE_LIFE_S = 600
@@ -16,15 +17,18 @@ CODE_TRIES = 5
 
 
 class Tokens:
-    """Secrets that last as long as the server."""
+    """A secret for each role, which lasts as long as the server. A paired headset has its own, and is a scene."""
 
     def __init__(self) -> None:
         self._tokens: dict[Role, str] = {role: secrets.token_urlsafe(16) for role in get_args(Role)}
+        self.headsets = Headsets()
 
     def of(self, role: Role) -> str:
         return self._tokens[role]
 
     def role(self, token: str) -> Role | None:
+        if token in self.headsets:
+            return "scene"
         return next((role for role, own in self._tokens.items() if _same(own, token)), None)
 
 

@@ -11,10 +11,10 @@ from ..protocol.message import VERSION, Role
 from ..protocol.server import Refusal
 from .access import Tokens
 from .outbox import Parcel
-from .peer import Peer, Receive, next_message, parse
+from .peer import POLICY_VIOLATION, Peer, Receive, next_message, parse
 
 HELLO_WAIT_S = 30
-POLICY_VIOLATION = 1008
+UNKNOWN = "This link is not from the running session. Open the link that it printed, or pair again."
 
 
 class Hub:
@@ -34,6 +34,11 @@ class Hub:
         """A session is over, and no client that comes later is sent what it showed, but for its last state."""
         self._latest = {place: parcel for place, parcel in self._latest.items() if parcel.type == "state"}
 
+    def dismiss_unpaired(self) -> None:
+        for peer in self.peers:
+            if self._tokens.role(peer.token) is None:
+                peer.dismiss("The operator has unpaired this headset.")
+
     async def serve(self, socket: WebSocket) -> None:
         """Look after one socket until it closes. Its Origin is not checked: the token alone admits it."""
         with suppress(WebSocketDisconnect, TimeoutError):
@@ -41,27 +46,27 @@ class Hub:
             if (data := await asyncio.wait_for(next_message(socket), HELLO_WAIT_S)) is None:
                 return
             try:
-                role, own_clock = self._admit(data)
+                role, hello = self._admit(data)
             except ValueError as error:
                 await socket.send_text(Refusal(reason=str(error)).to_text())
                 await socket.close(POLICY_VIOLATION)
             else:
-                await self._attend(Peer(next(self._numbers), role, own_clock, socket, self._receive))
+                await self._attend(Peer(next(self._numbers), role, hello, socket, self._receive))
 
     async def flush(self, timeout_s: float) -> None:
         """Send every client what is waiting for it, and close its socket."""
         if self.peers:
             await asyncio.wait([peer.finish() for peer in self.peers], timeout=timeout_s)
 
-    def _admit(self, data: str | bytes) -> tuple[Role, bool]:
+    def _admit(self, data: str | bytes) -> tuple[Role, Hello]:
         hello = parse(data)
         if not isinstance(hello, Hello):
             raise ValueError("The first message must be `hello`.")
         if hello.protocol != VERSION:
             raise ValueError(f"The server speaks protocol {VERSION}, not {hello.protocol}. Update the older side.")
         if (role := self._tokens.role(hello.token)) is None:
-            raise ValueError("This link is not from the running session. Open the link that it printed, or pair again.")
-        return role, hello.clock == "own"
+            raise ValueError(UNKNOWN)
+        return role, hello
 
     async def _attend(self, peer: Peer) -> None:
         for parcel in self._latest.values():

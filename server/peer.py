@@ -9,7 +9,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
 from ..protocol.binary import Audio, Frame, read_frame
-from ..protocol.client import CLIENT_MESSAGE, Pong, Press, Shown
+from ..protocol.client import CLIENT_MESSAGE, Hello, Pong, Press, Shown
 from ..protocol.message import VERSION, Role
 from ..protocol.ports import Departed, Received, Stamp
 from ..protocol.server import Refusal, ServerMessage, Welcome
@@ -19,63 +19,73 @@ from .outbox import Outbox, Parcel
 from .scene_clock import Incoming, SceneClock
 
 MAX_MESSAGES_A_SECOND = 1000
-GOING_AWAY = 1001
+GOING_AWAY, POLICY_VIOLATION = 1001, 1008
+PUBLIC = ("state", "cloud", "solid", "picture")
+"""All else that is published is for the operator alone."""
 
 Receive = Callable[[Received | Departed], None]
 
 
 class Peer:
-    def __init__(self, number: int, role: Role, own_clock: bool, socket: WebSocket, receive: Receive) -> None:
+    def __init__(self, number: int, role: Role, hello: Hello, socket: WebSocket, receive: Receive) -> None:
         self._number, self._socket, self._receive = number, socket, receive
-        self._role: Role = role
-        self._clock = SceneClock(self._send, self._deliver, self._depart) if role == "scene" and own_clock else None
+        self.role: Role = role
+        self.token, self._close_code = hello.token, GOING_AWAY
+        timed = role == "scene" and hello.clock == "own"
+        self._clock = SceneClock(self._send, self._deliver, self._depart) if timed else None
         self._second, self._messages = 0, 0
         self._outbox = Outbox()
         self._send(Welcome(protocol=VERSION, role=role))
         self._writing = asyncio.create_task(self._write())
 
     def offer(self, parcel: Parcel) -> None:
-        if self._role == "operator" or parcel.type not in ("status", "cap", "traces", "spectrum"):
+        if self.role == "operator" or parcel.type in PUBLIC:
             self._outbox.put(parcel)
 
     def clock(self) -> Clock | None:
         """Return how well the clock is known, if this is a scene and it is awake."""
         if self._clock is not None:
             return self._clock.report
-        return Clock(uncertainty_ms=0, drift_ppm=0) if self._role == "scene" else None
+        return Clock(uncertainty_ms=0, drift_ppm=0) if self.role == "scene" else None
 
     def finish(self) -> asyncio.Task[None]:
         """Return the task that sends what is waiting and then closes the socket."""
         self._outbox.close()
         return self._writing
 
+    def dismiss(self, reason: str) -> None:
+        """Turn it away for good. Nothing more is taken from it."""
+        self._close_code = POLICY_VIOLATION
+        self._send(Refusal(reason=reason))
+        self.finish()
+
     async def run(self) -> None:
         """Read until the socket closes."""
         pinging = asyncio.create_task(self._clock.keep_pinging()) if self._clock else None
         try:
-            while (data := await next_message(self._socket)) is not None:
+            while (data := await next_message(self._socket)) is not None and self._close_code == GOING_AWAY:
                 self._take(data)
         finally:
             self._writing.cancel()
             if pinging and self._clock:
                 pinging.cancel()
                 self._clock.start_afresh()
-            if self._role == "scene" and not (self._clock and self._clock.asleep):
+            if self.role == "scene" and not (self._clock and self._clock.asleep):
                 self._depart()
 
     async def _write(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # the socket has closed, which `run` notices
             async for data in self._outbox:
                 await (self._socket.send_text(data) if isinstance(data, str) else self._socket.send_bytes(data))
-            await self._socket.close(GOING_AWAY)
+            await self._socket.close(self._close_code)
 
     def _take(self, data: str | bytes) -> None:
         try:
             self._count()
             message = parse(data)
-            if not may_send(self._role, message):
+            if not may_send(self.role, message):
                 kind = message.header.type if isinstance(message, Frame) else message.type
-                raise ValueError(f"The {self._role} may not send `{kind}`.")
+                raise ValueError(f"The {self.role} may not send `{kind}`.")
         except ValueError as error:
             self._send(Refusal(reason=str(error)))
             return
@@ -96,7 +106,7 @@ class Peer:
         self._outbox.put(Parcel.of(message))
 
     def _deliver(self, message: Incoming, stamp: Stamp | None) -> None:
-        self._receive(Received(self._number, self._role, message, stamp))
+        self._receive(Received(self._number, self.role, message, stamp))
 
     def _depart(self) -> None:
         self._receive(Departed(self._number))

@@ -8,6 +8,7 @@ import threading
 from contextlib import suppress
 
 import uvicorn
+from fastapi import APIRouter
 
 from ..base.errors import InputError
 from ..configs.server_settings import ServerSettings
@@ -28,10 +29,11 @@ FLUSH_S = 0.5
 class Server:
     """Holds the port from construction, and serves inside `with`.
 
-    `receive` is called on the server's thread, in each client's order, and must not block.
+    `receive` is called on the server's thread, in each client's order, and must not block. `operator_routes` are
+    served to the operator's token alone.
     """
 
-    def __init__(self, settings: ServerSettings, receive: Receive) -> None:
+    def __init__(self, settings: ServerSettings, receive: Receive, operator_routes: APIRouter | None = None) -> None:
         self._listener = _listen(settings.host, settings.port)
         address, self.port = self._listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)
@@ -46,7 +48,7 @@ class Server:
         self._tokens, self._pairing = Tokens(), Pairing()
         self._hub = Hub(self._tokens, receive)
         config = uvicorn.Config(
-            make_app(self._hub, self._tokens, self._pairing, self.origin),
+            make_app(self._hub, self._tokens, self._pairing, self.origin, operator_routes),
             ws="websockets-sansio",
             ws_max_size=MAX_CLIENT_BYTES,
             ws_per_message_deflate=False,
@@ -92,6 +94,10 @@ class Server:
 
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(clock for peer in self._hub.peers if (clock := peer.clock()))
+
+    def watched(self) -> bool:
+        """Whether a scene or an audience page is connected."""
+        return any(peer.role != "operator" for peer in self._hub.peers)
 
     def _run(self) -> None:
         with self._listener, asyncio.Runner(loop_factory=lambda: self._loop) as runner:

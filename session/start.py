@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from fastapi import APIRouter
+
 from ..acquisition.live.connect import open_source
 from ..acquisition.live.markers import MarkerInlet, open_markers
 from ..acquisition.live.player import SOURCE_PREFIX
@@ -15,7 +17,7 @@ from ..acquisition.live.source import Source, SourceError
 from ..base.errors import InputError
 from ..configs.settings import Settings
 from ..protocol.client import Control
-from ..protocol.ports import Received
+from ..protocol.ports import Clients, Departed, Received
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import Vocabulary
 from ..server.server import Server
@@ -25,8 +27,9 @@ from .departures import with_departures
 from .live.calibration_runner import CalibrationRunner
 from .live.diagnostics import Diagnostics
 from .live.inbox import Inbox
+from .live.jobs import Jobs
 from .live.live_runner import LiveRunner
-from .live.runner import Connections, SessionRunner
+from .live.runner import Connections, Outlets, SessionRunner
 from .offline.showing import show_session
 from .results import Result
 from .store.calibration import Calibration
@@ -44,25 +47,61 @@ class Station:
     """
 
     def __init__(
-        self, settings: Settings, announce: Callable[[str], None], on_start: Callable[[Session, Server], None]
+        self,
+        settings: Settings,
+        announce: Callable[[str], None],
+        on_start: Callable[[Session, Server], None],
+        operator_routes: APIRouter | None = None,
     ) -> None:
         self._settings, self._announce, self._on_start = settings, announce, on_start
         self._inbox, self._open, self._idle = Inbox(), ExitStack(), ExitStack()
+        self._routes, self._amplifier = operator_routes, ExitStack()
+        self.jobs = self._open.enter_context(closing(Jobs()))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._idle.close()
+        self.disconnect()
         self._open.close()
 
     @cached_property
     def server(self) -> Server:
-        return self._open.enter_context(Server(self._settings.server, lambda item: self._inbox.put(item)))
+        return self._open.enter_context(Server(self._settings.server, self.receive, self._routes))
 
     @cached_property
     def source(self) -> Source:
-        return self._open.enter_context(closing(open_source(self._settings.amplifier)))
+        return self._amplifier.enter_context(closing(open_source(self._settings.amplifier)))
+
+    @property
+    def clients(self) -> Clients:
+        """Who a session that starts now is shown to."""
+        return self.server
+
+    def receive(self, item: Received | Departed) -> None:
+        """Take what a client sent. It is called on the server's thread."""
+        self._inbox.put(item)
+
+    def between_sessions(self, done: threading.Event) -> None:
+        """Pull EEG until `done`. What nobody pulls piles up, and would open the next person's recording."""
+        while not done.is_set():
+            with suppress(SourceError):
+                self.source.pull(0.05)
+
+    def idle(self) -> None:
+        """Start `between_sessions` afresh, on a thread of its own."""
+        self._idle.close()
+        done = threading.Event()
+        thread = threading.Thread(target=self.between_sessions, args=(done,), name="idle", daemon=True)
+        thread.start()
+        self._idle.callback(thread.join)
+        self._idle.callback(done.set)
+
+    def disconnect(self) -> None:
+        """Let go of the amplifier."""
+        self._idle.close()
+        self._amplifier.close()
+        vars(self).pop("source", None)
 
     def calibrate(
         self,
@@ -126,10 +165,13 @@ class Station:
         return runner
 
     def show(self, session: Session, catalogue: Catalogue, speed: float) -> None:
-        """Play a recorded session in the scene, once that is open. It needs no amplifier."""
+        """Play a recorded session, once a scene or an audience page is open. It needs no amplifier."""
         self._inbox = Inbox()
         self._on_start(session, self.server)
-        show_session(session, catalogue, self.server, self._inbox, Diagnostics(self._announce), speed)
+        with self._ended_by_signals():
+            show_session(
+                session, catalogue, Outlets(self.server, self._inbox, Diagnostics(self._announce), self.jobs), speed
+            )
         self.server.forget()
 
     def end(self) -> None:
@@ -139,23 +181,31 @@ class Station:
     @contextmanager
     def _connections(self, follow: Settings | None = None) -> Iterator[Connections]:
         """Nothing of one session reaches the next: no message, no cloud, and none of the EEG between the two."""
-        server, source, self._inbox = self.server, self.source, Inbox()
+        server, source = self.server, self.source
         markers = follow and self._markers(follow)
+        self._inbox = Inbox()
         try:
             with closing(markers) if markers else nullcontext():
-                yield Connections(source, markers, server, self._inbox, Diagnostics(self._announce))
+                yield Connections(self.clients, self._inbox, Diagnostics(self._announce), self.jobs, source, markers)
         finally:
             server.forget()
 
     def _run(self, runner: SessionRunner) -> None:
-        """Ctrl-C asks the session to end, so that it is never stopped halfway through a write."""
         self._idle.close()
         self._inbox.later(self._on_start, runner.session, self.server)
+        try:
+            with self._ended_by_signals():
+                runner.run()
+        finally:
+            self.idle()
+
+    @contextmanager
+    def _ended_by_signals(self) -> Iterator[None]:
+        """Ctrl-C asks the session to end, so that it is never stopped halfway through a write."""
         with ExitStack() as stack:
-            stack.callback(self._idle.enter_context, _discarding(self.source))
             for kind in (signal.SIGINT, signal.SIGTERM) * (threading.current_thread() is threading.main_thread()):
                 stack.callback(signal.signal, kind, signal.signal(kind, lambda *_: self.end()))
-            runner.run()
+            yield
 
     def _markers(self, settings: Settings) -> MarkerInlet | None:
         """Without a named marker stream, take only the one that belongs to this EEG stream, as `play` sends it."""
@@ -167,19 +217,3 @@ class Station:
         if (inlet := open_markers(name, settings.amplifier.wait_s)) is None:
             raise InputError(f"There is no marker stream {name}. `dreamwalking streams` lists those that there are.")
         return inlet
-
-
-@contextmanager
-def _discarding(source: Source) -> Iterator[None]:
-    """EEG that nobody pulls piles up, and would open the next person's recording."""
-
-    def discard() -> None:
-        while not done.is_set():
-            with suppress(SourceError):
-                source.pull(0.05)
-
-    done, thread = threading.Event(), threading.Thread(target=discard, name="idle", daemon=True)
-    thread.start()
-    yield
-    done.set()
-    thread.join()

@@ -37,6 +37,8 @@ class Engine:
         self.trial: Trial | None = None
         """The trial that is being imagined, rated or displayed."""
         self.receiving = True
+        self.dropped = 0
+        """How many of the plan's trials the operator has done without."""
         self.demo = events.Chosen(concept=next((option.concept for option in plan.demo_options), None), autoplay=False)
         self._cue_onset: Moment | None = None
         self._rejections = 0
@@ -72,6 +74,8 @@ class Engine:
                 self._on_measured(event)
             case events.Interrupted():
                 self._interrupt("The headset was interrupted.", markers_too=False)
+            case events.Missed() if self.after_cue:
+                self._proceed()
             case events.Signal():
                 self.receiving = event.receiving
                 if not event.receiving:
@@ -118,6 +122,11 @@ class Engine:
     def awaits_fit(self) -> bool:
         """Whether the agenda's own fitting is due. A trial that waits for a refit is in that phase too."""
         return self.phase == "fitting" and bool(self.agenda) and self.agenda[0].kind == "fitting"
+
+    @property
+    def after_cue(self) -> bool:
+        """Whether the participant must keep in mind a cue that has gone."""
+        return self.phase in ("gap", "ready") and bool(self.agenda and self.agenda[0].anchor) and not self.viewing
 
     @property
     def viewing(self) -> Anchor | None:
@@ -277,7 +286,8 @@ class Engine:
         if isinstance(event, events.Spoke):
             self._enter("listening")
         else:
-            notice = self.text("again") if isinstance(event, events.Misheard) else None
+            key = f"again-{event.cause}".removesuffix("-unclear") if isinstance(event, events.Misheard) else None
+            notice = key and self.text(key)
             self._enter("verdict" if self.trial.word else "cloud", notice)
 
     def _on_control(self, action: str) -> None:
@@ -287,6 +297,12 @@ class Engine:
             self._enter("finished")
         elif self.awaits_fit:
             return
+        elif action == "fit" and self.plan.mode == "calibration":
+            self._abandon("The operator ended the trials.")
+            self._put_down()
+            while self.agenda[0].kind != "fitting":
+                self.dropped += self.agenda.popleft().counts
+            self._proceed()
         elif action == "start" and self.phase == "paused":
             self._rejections = 0
             self._proceed()
@@ -302,4 +318,5 @@ class Engine:
         elif action == "skip" and self.phase != "paused":
             self._abandon("The operator skipped it.")
             self._return_to, self._rejections = None, 0
+            self.dropped += bool(self.agenda) and self.agenda[0].counts and not (self.trial and self.trial.accepted)
             self._next_task() if self.agenda else self._proceed()

@@ -113,6 +113,12 @@ class Interrupted(Record):
     type: Literal["interrupted"] = "interrupted"
 
 
+class Missed(Record):
+    """The cue must be shown again: the participant said so, or the scene went away after it."""
+
+    type: Literal["missed"] = "missed"
+
+
 class Signal(Record):
     """EEG stopped arriving, or came back."""
 
@@ -147,13 +153,14 @@ class Measured(Record):
 
 
 class Blocked(Record):
-    """The operator blocked a picture."""
+    """The operator blocked a picture, or took that back."""
 
     type: Literal["blocked"] = "blocked"
     picture: str
     trial: int | None
     guess: ShownGuess | None
-    """That of the trial on display, illustrated without the picture."""
+    """That of the trial on display, illustrated without the pictures that are now blocked."""
+    blocked: bool = True
 
 
 class Spoke(Record):
@@ -165,6 +172,7 @@ class Misheard(Record):
     type: Literal["misheard"] = "misheard"
     trial: int
     reason: str
+    cause: Literal["unclear", "no-object", "typed", "no-speech"] = "unclear"
 
 
 class Judged(Record):
@@ -220,7 +228,7 @@ class Chosen(Record):
 
 class Controlled(Record):
     type: Literal["control"] = "control"
-    action: Literal["start", "pause", "skip", "end"]
+    action: Literal["start", "pause", "skip", "fit", "end"]
 
 
 class Excluded(Record):
@@ -232,6 +240,7 @@ class Excluded(Record):
 class Noted(Record):
     type: Literal["note"] = "note"
     text: str
+    at: str | None = None
 
 
 class Began(Record):
@@ -271,7 +280,7 @@ class Instructed(Record):
 
 
 Input = (
-    (Opened | Displayed | Elapsed | Pressed | Marked | Interrupted | Signal | Delayed | Measured | Blocked)
+    (Opened | Displayed | Elapsed | Pressed | Marked | Interrupted | Missed | Signal | Delayed | Measured | Blocked)
     | (Spoke | Misheard | Judged | Retracted | ModelChanged | Fitted)
     | (Rated | Chosen | Controlled | Excluded | Noted)
 )

@@ -1,7 +1,7 @@
 """The session's trials as a table. It follows from the log alone, whatever version of the engine wrote that."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .events import (
     Abandoned,
@@ -13,6 +13,7 @@ from .events import (
     Judged,
     Measured,
     ModelChanged,
+    Noted,
     Rated,
     Retracted,
     ShownGuess,
@@ -28,8 +29,12 @@ class Trial:
     word: Judged | None = None
     """Shared by all the imaginings that one word answered."""
     vividness: int | None = None
-    hidden: bool = False
-    """Whether a picture that the verdict rests on has been blocked since."""
+    hidden_by: set[str] = field(default_factory=set)
+    """The pictures that the verdict rests on, and that have been blocked since."""
+
+    @property
+    def hidden(self) -> bool:
+        return bool(self.hidden_by)
 
     @property
     def number(self) -> int:
@@ -73,6 +78,9 @@ class Ledger:
         self._pending: list[Trial] = []
         self.models: list[ModelChanged] = []
         self.excluded: frozenset[str] = frozenset()
+        self.notes: list[Noted] = []
+        self.blocked: list[str] = []
+        """The pictures that were blocked in this session, and still are."""
         for event in events:
             self.enter(event)
 
@@ -86,11 +94,10 @@ class Ledger:
             case Measured():
                 trial = self.trials[event.trial]
                 trial.measured, trial.rejected, trial.guess = event, event.rejected, event.guess
-            case Blocked(trial=int(number)):
-                trial = self.trials[number]
-                leader = trial.guess.hypotheses[0].picture if trial.guess else None
-                trial.guess = event.guess
-                trial.hidden |= trial.word is not None and event.picture in (leader, trial.word.picture)
+            case Blocked():
+                self._block(event)
+            case Noted():
+                self.notes.append(event)
             case Judged() | Retracted():
                 for trial in self.imaginings(event.trial):
                     trial.word = event if isinstance(event, Judged) else None
@@ -100,6 +107,16 @@ class Ledger:
                 self.models.append(event)
             case Excluded():
                 self.excluded = self.excluded | {event.channel} if event.excluded else self.excluded - {event.channel}
+
+    def _block(self, event: Blocked) -> None:
+        self.blocked = [key for key in self.blocked if key != event.picture] + [event.picture] * event.blocked
+        if event.trial is not None:
+            trial = self.trials[event.trial]
+            leader = trial.guess.hypotheses[0].picture if trial.guess else None
+            trial.guess = event.guess
+            if trial.word and event.picture in (leader, trial.word.picture):
+                trial.hidden_by.add(event.picture)
+            trial.hidden_by &= set(self.blocked)
 
     def imaginings(self, number: int) -> list[Trial]:
         """Return a trial, after those that it builds on."""

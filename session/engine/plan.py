@@ -84,6 +84,7 @@ def calibration_agenda(anchors: Sequence[Anchor], settings: CalibrationSettings,
     agenda.append(Task(kind="instruction", text="before-preview"))
     agenda += [Task(kind="preview", anchor=anchor, duration_s=settings.preview_s) for anchor in anchors]
     agenda += [Task(kind="instruction", text="trials"), Task(kind="instruction", text="eyes")]
+    agenda += [Task(kind="instruction", text="practice")] * bool(settings.practice_trials)
     agenda += [_cued("practice", rng.choice(anchors), None, settings, rng) for _ in range(settings.practice_trials)]
     agenda.append(Task(kind="instruction", text="begin"))
     was_viewing = False

@@ -23,8 +23,9 @@ def view(engine: Engine, simulated: bool) -> State:
         duration_s=engine.duration_s,
         trial=trial.number if trial else None,
         can_speak=phase == "cloud" and engine.settings.speech.enabled,
-        can_type=phase == "cloud",
-        undoable=trial.number if trial and phase == "verdict" else None,
+        can_type=phase in ("cloud", "listening"),
+        undoable=trial.number if trial and phase in ("verdict", "listening") else None,
+        can_miss=phase == "ready" and engine.after_cue,
         cue=anchor.name if anchor and not engine.viewing else None,
         pictures=anchor.pictures if anchor and phase == "preview" else (),
         progress=_progress(engine),
@@ -40,7 +41,7 @@ def _prompt_key(engine: Engine) -> str:
         case "instruction":
             return engine.agenda[0].text or ""
         case "ready" if engine.agenda and engine.agenda[0].anchor:
-            return "ready-cued"
+            return "ready-practice" if engine.agenda[0].kind == "practice" else "ready-cued"
         case "cloud" if engine.agenda:
             return "cloud-once"
         case "verdict" if engine.agenda and engine.outcome == "dissolve":
@@ -51,8 +52,8 @@ def _prompt_key(engine: Engine) -> str:
 
 
 def _progress(engine: Engine) -> Progress | None:
-    total, left = engine.plan.trials, sum(task.counts for task in engine.agenda)
-    return Progress(done=total - left, total=total) if total else None
+    total, left = engine.plan.trials - engine.dropped, sum(task.counts for task in engine.agenda)
+    return Progress(done=total - left, total=total) if engine.plan.trials else None
 
 
 def _verdict(engine: Engine) -> Verdict:

@@ -25,6 +25,7 @@ class CalibrationRunner(SessionRunner):
         super().__init__(session, catalogue, connections)
         self._participant = participant
         self._eyes_open: Screened | None = None
+        self._said: str | None = None
         self._fitter: threading.Thread | None = None
         self._outcome: Calibrated | Exception = InputError(
             f"The calibration was ended early. Give `calibrate --participant {participant.id}` the option --resume to "
@@ -52,6 +53,9 @@ class CalibrationRunner(SessionRunner):
             self._fitter = threading.Thread(target=self._fit, name="fit", daemon=True)
             self._fitter.start()
 
+    def particulars(self) -> dict[str, object]:
+        return {"outcome": self._said}
+
     def _check_alpha(self, eyes_open: Screened, eyes_closed: Screened) -> float:
         unusable = {*self.excluded, *eyes_open.dead, *eyes_closed.dead}
         rows = [row for row, name in enumerate(self.screen.channels) if name not in unusable]
@@ -77,5 +81,6 @@ class CalibrationRunner(SessionRunner):
         except Exception as error:  # raised again by `result`, once the recording is closed
             cure = f"The trials are safe: calibrate `--from {self.session.id}` once that is mended."
             self._outcome = InputError(f"{error} {cure}") if isinstance(error, InputError | OSError) else error
-            said = str(error)
+            said = f"The fit failed. {error}"
+        self._said = said
         self.connections.inbox.later(self.dispatch, Fitted(outcome=said))

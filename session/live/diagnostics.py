@@ -24,6 +24,7 @@ class Diagnostics:
         if problem is None:
             self._problems.pop(topic, None)
         elif problem != self._problems.get(topic):
+            self._problems.pop(topic, None)
             self._problems[topic] = problem
             self.announce(problem)
 
@@ -49,7 +50,8 @@ class Diagnostics:
         self.took(stage, since)
 
     def problems(self) -> list[str]:
-        return list(self._problems.values())
+        """Return them newest first."""
+        return list(self._problems.values())[::-1]
 
     def stages(self) -> tuple[Stage, ...]:
         return tuple(

@@ -10,7 +10,6 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ...base.errors import InputError
-from ...base.files import home
 from ...configs.settings import Settings
 from ...generation.particles import share
 from ...generation.shapes import Shape, Shapes
@@ -29,18 +28,21 @@ class Display:
     """Sends each state, with the cloud, solid and pictures that it names. All its work is on a thread of its own."""
 
     def __init__(
-        self, catalogue: Catalogue, settings: Settings, clients: Clients, inbox: Inbox, diagnostics: Diagnostics
+        self,
+        catalogue: Catalogue,
+        settings: Settings,
+        shapes: Shapes,
+        clients: Clients,
+        inbox: Inbox,
+        diagnostics: Diagnostics,
     ) -> None:
         self._catalogue, self._clients, self._diagnostics = catalogue, clients, diagnostics
-        self._shapes, self._final = Shapes(settings.mesh, home() / "meshes"), settings.mesh.backend
+        self._shapes, self._final = shapes, settings.mesh.backend
         self._thread = SideThread("display", inbox)
         self._state: State | None = None
         self._held: dict[str, Shape] = {}
         self._sent: dict[str, object] = {}
         self._picture = lru_cache(maxsize=16)(self._load)
-
-    def warm_up(self) -> None:
-        self._shapes.warm_up(self._catalogue.picture(0))
 
     def prepare(self, keys: Sequence[str]) -> None:
         """Have these pictures' shapes ready in memory before a trial asks for them."""
@@ -56,7 +58,6 @@ class Display:
 
     def close(self) -> None:
         self._thread.close()
-        self._shapes.close()
 
     def _later(self, call: Callable[..., None], *arguments: object) -> None:
         with suppress(RuntimeError):  # a shape that comes after the session is only cached

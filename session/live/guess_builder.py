@@ -7,7 +7,7 @@ from ...decoder.model import Decoding, Model
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.language.kinds import Kinds
 from ..engine.events import ShownConcept, ShownGuess, ShownKind
-from ..store.blocked import block_picture, blocked_pictures
+from ..store.blocked import block_picture, blocked_pictures, unblock_picture
 from .linked_catalogue import LinkedCatalogue
 
 BLOCKED = "blocked"
@@ -23,10 +23,11 @@ class GuessBuilder:
         self._kinds = Kinds(catalogue, settings.speech.language)
         self._blocked = {photo for key in blocked_pictures() if (photo := catalogue.photo_with_key(key)) is not None}
 
-    def block(self, key: str) -> None:
+    def block(self, key: str, blocked: bool = True) -> None:
         if (photo := self._catalogue.photo_with_key(key)) is not None:
-            self._blocked = self._blocked | {photo}  # a search on another thread may be reading the old set
-            block_picture(key)
+            # A search on another thread may be reading the old set.
+            self._blocked = self._blocked | {photo} if blocked else self._blocked - {photo}
+            block_picture(key) if blocked else unblock_picture(key)
 
     def pictures_of(self, concept: str, count: int, near: np.ndarray | None = None) -> tuple[str, ...]:
         """Return the keys of the concept's pictures nearest to a vector (width,), or else most typical.

@@ -37,9 +37,9 @@ class SideThread:
         job.add_done_callback(lambda job: self._inbox.put(job.result))
         return job
 
-    def close(self) -> None:
-        """Wait for the calls that were asked for."""
-        self._pool.shutdown()
+    def close(self, wait: bool = True) -> None:
+        """Wait for the calls that were asked for, or else leave them to end by themselves."""
+        self._pool.shutdown(wait)
 
 
 def at_once(value: Value) -> Future[Value]:

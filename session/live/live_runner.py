@@ -12,7 +12,7 @@ from ...decoder.data import ConceptSpace
 from ...protocol import client
 from ...protocol.binary import Audio, Frame
 from ...protocol.ports import Received
-from ...protocol.status import TrialRow
+from ...protocol.status import BlockedPicture, TrialRow
 from ...remote.client import open_link
 from ...retrieval.words import Vocabulary
 from ..decide import Screened
@@ -37,6 +37,7 @@ from .words import Microphone, PendingWords
 LATE_S = 2.0
 PREPARED = 16
 REFITTING = "The model is being refitted, which takes some seconds. The next cloud waits for it."
+LOST = "No signal on {}, so it is left out. Once it is mended, include it again on the console."
 NO_MODEL = "The model could not be refitted for it."
 
 
@@ -49,19 +50,21 @@ class LiveRunner(SessionRunner):
         on_result: Callable[[Result], None] = lambda _: None,
         trials: int | None = None,
     ) -> None:
-        """`on_result` gets each trial once it is over. The session ends after `trials` of them."""
+        """`on_result` gets each trial once it is over. The session ends after `trials` objects."""
         settings, inbox, diagnostics = session.manifest.settings, connections.inbox, connections.diagnostics
         self._learner = Learner(models, session, inbox, diagnostics)
         self._always_excluded = frozenset(self._learner.model.excluded)
         link = open_link(settings.remote, models.catalogue, partial(diagnostics.report, "the worker"))
         super().__init__(session, linked(models.catalogue, session, link), connections, self._always_excluded)
-        self.display.warm_up()
+        connections.jobs.load(settings, models.catalogue)
         self._vocabulary = Vocabulary(self.catalogue, settings.speech.language)
         self._guesses = GuessBuilder(self.catalogue, settings)
         self._decider = Decider(session.manifest.day, settings, self.engine.plan, self._guesses, inbox, diagnostics)
-        self._judge = WordJudge(self.catalogue, self._guesses, settings, inbox, diagnostics, link)
+        self._judge = WordJudge(self.catalogue, self._guesses, settings, inbox, diagnostics, link, connections.jobs)
         self._microphone, self._words = Microphone(settings.speech.max_seconds), PendingWords()
         self._announcer = Announcer(session, self.engine, on_result, trials)
+        self._lost: frozenset[str] = frozenset()
+        """The channels that were left out for want of a signal."""
         self._audio = SideThread("audio", inbox)
         for part in filter(None, (self._learner, self._decider, self._judge, self._audio, link)):
             self.closing.enter_context(closing(part))
@@ -87,6 +90,8 @@ class LiveRunner(SessionRunner):
             else:
                 self.diagnostics.report("words", f"“{word.text}” was for trial {trial.number}, which has no cloud.")
         learner.exclude(self.ledger.excluded)
+        self._lost &= self.ledger.excluded
+        self.diagnostics.report("channels", LOST.format(", ".join(sorted(self._lost))) if self._lost else None)
         if not self.ledger.pending() or not learner.usable:
             self._swap()
         self.diagnostics.report("the refit", REFITTING if self.engine.phase == "fitting" else None)
@@ -94,7 +99,7 @@ class LiveRunner(SessionRunner):
             self.dispatch(events.Fitted(outcome=f"The model is aligned to the day {learner.model.day}."))
         self._announcer.catch_up()
         if self._announcer.enough and self.engine.phase != "finished":
-            self.dispatch(events.Controlled(action="end"))
+            self.end_in_view()
 
     def measure(self, trial: Trial, screened: Screened) -> None:
         learner = self._learner
@@ -115,7 +120,7 @@ class LiveRunner(SessionRunner):
 
     def on_marker(self, marker: Marker) -> None:
         cue, moment = cue_of(marker.text, self.settings.events), self.recording.moment_at(marker.host_time_s)
-        if marker.text == UNCUED or (cue and cue.task == "imagine"):
+        if (marker.text == UNCUED or (cue and cue.task == "imagine")) and not self._announcer.full:
             concept = None
             with self.diagnostics.reporting("markers"):
                 concept = self._vocabulary.require(cue.label) if cue else None
@@ -134,7 +139,9 @@ class LiveRunner(SessionRunner):
             case client.Word() | client.Correct():
                 self._read(message.trial, message.text, received.role == "operator")
             case client.Block():
-                self._block(message.picture)
+                self._block(message.picture, message.blocked)
+            case client.Exclude() if message.channel in self._always_excluded:
+                pass  # the model was fitted without it, which the status says
             case client.Choose() if message.concept in {None, *(o.concept for o in self.engine.plan.demo_options)}:
                 self.dispatch(events.Chosen(concept=message.concept, autoplay=message.autoplay))
             case _:
@@ -143,6 +150,15 @@ class LiveRunner(SessionRunner):
     def row(self, trial: Trial) -> TrialRow:
         correctable = trial.number in self._decider.recent and self.ledger.latest_imagining(trial.number) is trial
         return super().row(trial).model_copy(update={"correctable": correctable})
+
+    def particulars(self) -> dict[str, object]:
+        photos = {key: self.catalogue.photo_with_key(key) for key in self.ledger.blocked}
+        blocked = tuple(
+            BlockedPicture(picture=key, name=self.catalogue.name(self.catalogue.concept_of(photo)))
+            for key, photo in photos.items()
+            if photo is not None
+        )
+        return {"blocked": blocked, "uncalibrated": tuple(sorted(self._always_excluded))}
 
     def _swap(self) -> None:
         if change := self._learner.swap():
@@ -153,8 +169,7 @@ class LiveRunner(SessionRunner):
         for channel in sorted(channels):
             self.dispatch(events.Excluded(channel=channel, excluded=True))
         if channels:
-            problem = f"No signal on {', '.join(sorted(channels))}, so it is left out."
-            self.diagnostics.report("channels", f"{problem} Once it is mended, include it again on the console.")
+            self._lost |= set(channels)
             self.connections.inbox.wake()
 
     def _decide(self, trial: Trial, screened: Screened) -> None:
@@ -166,13 +181,14 @@ class LiveRunner(SessionRunner):
             self.show(self.recording.arrived)
             self._learner.retry()
 
-    def _block(self, picture: str) -> None:
+    def _block(self, picture: str, blocked: bool) -> None:
         with self.diagnostics.reporting("blocked pictures"):
-            self._guesses.block(picture)
+            self._guesses.block(picture, blocked)
         # The cloud before a trial under way comes back if that trial is rejected.
         trial = next((trial for trial in reversed(self.ledger.trials) if trial.guess), None)
-        guess = trial and trial.guess and self._guesses.without_blocked(trial.guess)
-        self.dispatch(events.Blocked(picture=picture, trial=trial and trial.number, guess=guess))
+        first = trial and trial.measured and trial.measured.guess
+        guess = trial and trial.guess and self._guesses.without_blocked(trial.guess if blocked or not first else first)
+        self.dispatch(events.Blocked(picture=picture, trial=trial and trial.number, guess=guess, blocked=blocked))
 
     def _hear(self, trial: Trial, pcm: bytes, rate_hz: int) -> None:
         self.dispatch(events.Spoke(trial=trial.number))

@@ -17,7 +17,7 @@ from ...acquisition.live.markers import Marker, MarkerInlet
 from ...acquisition.live.source import Source
 from ...protocol import client
 from ...protocol.ports import Clients, Departed, Received
-from ...protocol.status import TrialRow
+from ...protocol.status import NoteRow, TrialRow
 from ...retrieval.catalogue import Catalogue
 from ..cap import CapMonitor
 from ..decide import Screen, Screened
@@ -32,6 +32,7 @@ from . import status
 from .diagnostics import Diagnostics
 from .display import Display
 from .inbox import Inbox
+from .jobs import Jobs
 from .recording import LiveRecording
 
 STATUS_EVERY_S = 0.5
@@ -39,14 +40,21 @@ DOUBTFUL_ONSET_S = 0.05
 
 
 @dataclass(frozen=True)
-class Connections:
-    """What a session is connected to."""
+class Outlets:
+    """What it takes to show a session."""
 
-    source: Source
-    markers: MarkerInlet | None
     clients: Clients
     inbox: Inbox
     diagnostics: Diagnostics
+    jobs: Jobs
+
+
+@dataclass(frozen=True)
+class Connections(Outlets):
+    """What it takes to record one."""
+
+    source: Source
+    markers: MarkerInlet | None
 
 
 class SessionRunner:
@@ -68,7 +76,10 @@ class SessionRunner:
         self.screen = Screen(
             self.recording.layout.names, self.recording.description.rate_hz, session.manifest.channels, optional
         )
-        self.display = Display(catalogue, self.settings, connections.clients, connections.inbox, self.diagnostics)
+        shapes = connections.jobs.shapes(self.settings)
+        self.display = Display(
+            catalogue, self.settings, shapes, connections.clients, connections.inbox, self.diagnostics
+        )
         self.closing = ExitStack()
         self._driver: int | None = None
         """The scene whose frame or press began what is under way."""
@@ -84,8 +95,7 @@ class SessionRunner:
                 self._log.append(output)
             self.closing.enter_context(closing(self.display))
             self.closing.enter_context(self.recording)
-            now = datetime.now().astimezone().isoformat(timespec="seconds")
-            self.dispatch(events.Opened(part=self.recording.part, at=now, version=version("dreamwalking")))
+            self.dispatch(events.Opened(part=self.recording.part, at=_now(), version=version("dreamwalking")))
             self.start()
             while self.engine.phase != "finished":
                 with self._surviving(), suppress(Empty):
@@ -96,6 +106,8 @@ class SessionRunner:
                     self._status_due = time.monotonic() + STATUS_EVERY_S
                     with self._surviving():
                         self._report_status()
+            with self._surviving():
+                self._report_status()
         health = self.recording.recorder.health()
         if (health.unwritten_bytes and (problem := health.problem)) or (problem := self._log.problem):
             self.diagnostics.announce(problem)
@@ -124,6 +136,14 @@ class SessionRunner:
             self.display.show(view(self.engine, self.session.manifest.simulated), last_sample_at)
             if anchor := self.engine.viewing:
                 self.display.send_ahead(anchor.pictures)
+
+    def end_in_view(self) -> None:
+        """End the session, and leave its last cloud and verdict on display."""
+        self.show()
+        last = view(self.engine, self.session.manifest.simulated)
+        self.dispatch(events.Controlled(action="end"))
+        kept, self._changed = {"guess": last.guess, "verdict": last.verdict}, False
+        self.display.show(view(self.engine, self.session.manifest.simulated).model_copy(update=kept))
 
     def record(self, trial: Trial, screened: Screened, **details: object) -> None:
         """Tell the engine that a trial's samples are in."""
@@ -168,19 +188,25 @@ class SessionRunner:
                 self.dispatch(events.Pressed(step=message.step, moment=self.recording.moment_of(received.stamp)))
             case client.Interrupt():
                 self._interrupt(received.client)
+            case client.Missed(step=engine.step):
+                self.dispatch(events.Missed())
             case client.Rate() if engine.phase == "rating" and engine.trial and engine.trial.number == message.trial:
                 self.dispatch(events.Rated(trial=message.trial, vividness=message.vividness))
             case client.Exclude() if message.channel in self.screen.channels:
                 self.dispatch(events.Excluded(channel=message.channel, excluded=message.excluded))
             case client.Baseline():
                 self.cap.take(message)
-            case client.Control():
+            case client.Control() if message.step in (None, engine.step) or message.action not in ("start", "skip"):
                 self.dispatch(events.Controlled(action=message.action))
             case client.Note():
-                self.dispatch(events.Noted(text=message.text))
+                self.dispatch(events.Noted(text=message.text, at=_now()))
 
     def row(self, trial: Trial) -> TrialRow:
         return status.trial_row(trial)
+
+    def particulars(self) -> dict[str, object]:
+        """Return the fields of the status that only this kind of session has."""
+        return {}
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:
@@ -202,7 +228,7 @@ class SessionRunner:
 
     def _interrupt(self, scene: int) -> None:
         if scene == self._driver:
-            self.dispatch(events.Interrupted())
+            self.dispatch(events.Missed() if self.engine.after_cue else events.Interrupted())
 
     def _rejected(self, trial: Trial, on_purpose: bool = False) -> None:
         self.recording.mark("rejected")
@@ -236,8 +262,20 @@ class SessionRunner:
         self._log.flush()
         self.diagnostics.report("the log", self._log.problem)
         clocks, cap = clients.clocks(), self.cap.report(self.excluded)
-        clients.publish(
-            status.status(self.session, self.recording, self.ledger, self.diagnostics, clocks, cap, self.row)
-        )
+        report = status.status(self.session, self.recording, self.ledger, self.diagnostics, clocks, cap, self.row)
+        clients.publish(report.model_copy(update=self._about_session() | self.particulars()))
         for picture in self.cap.pictures():
             clients.publish(picture)
+
+    def _about_session(self) -> dict[str, object]:
+        plan, study, dropped = self.engine.plan, self.settings.study.name, self.engine.dropped
+        return {
+            "study": study,
+            "blind": plan.blind,
+            "departures": plan.departures + (f"{dropped} of its trials were left out.",) * bool(study and dropped),
+            "notes": tuple(NoteRow(at=note.at, text=note.text) for note in self.ledger.notes),
+        }
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")

@@ -1,13 +1,13 @@
 """From a spoken or typed word to a verdict."""
 
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeVar
 
 import numpy as np
 
 from ...base.errors import InputError
-from ...base.process import JobProcess
 from ...configs.settings import Settings
 from ...decoder.data import ConceptSpace
 from ...generation import truth
@@ -25,7 +25,11 @@ from ..training.fitting import space_of
 from .diagnostics import Diagnostics
 from .guess_builder import GuessBuilder
 from .inbox import Inbox, SideThread, at_once
+from .jobs import Jobs
 
+HEARING_S = 15.0
+"""How long the participant is kept waiting for Whisper."""
+TOO_SLOW = f"Whisper gave no answer in {HEARING_S:g} s, and may still be loading. Type the word."
 Speaker = Literal["voice", "scene", "operator"]
 Value = TypeVar("Value")
 
@@ -40,6 +44,8 @@ class Word:
     painted: ConceptSpace | None = None
     unheard: str | None = None
     """Why speech gave no text."""
+    cause: Literal["unclear", "no-object", "no-speech"] = "no-object"
+    """If it has no sense."""
 
 
 def paint_target(settings: TruthSettings, encoder: EncoderSpec, concept: str, word: str) -> ConceptSpace | None:
@@ -61,23 +67,21 @@ class WordJudge:
         inbox: Inbox,
         diagnostics: Diagnostics,
         link: WorkerClient | None,
+        jobs: Jobs,
     ) -> None:
         self._catalogue, self._guesses, self._settings = catalogue, guesses, settings
         self._diagnostics, self._link = diagnostics, link
         self._vocabulary = Vocabulary(catalogue, settings.speech.language)
         self._phrases = self._vocabulary.phrases()
         self._vocabulary.resolve("thing")  # loads WordNet before the first word needs it
-        self._ears, self._painter, self._closed = JobProcess(), JobProcess(), False
+        self._ears, self._painter, self._closed = jobs.speech, jobs.truth, False
         self._waiting = SideThread("words", inbox, threads=8)
-        if settings.speech.enabled:
-            self._waiting.later(self._result, "speech", self._ears.submit(hear.warm_up, settings.speech, self._phrases))
-        if settings.truth.model:
-            self._waiting.later(self._result, "truth pictures", self._painter.submit(truth.warm_up, settings.truth))
+        for topic in ("speech", "truth pictures"):
+            jobs.when_loaded(topic, partial(self._result, topic))
 
     def close(self) -> None:
         self._closed = True
-        for part in (self._ears, self._painter, self._waiting):
-            part.close()
+        self._waiting.close(wait=False)
 
     def hear(self, pcm: bytes, rate_hz: int) -> Future[Word]:
         return self._waiting.later(self._heard, pcm, rate_hz)
@@ -96,7 +100,8 @@ class WordJudge:
         catalogue, sense, painted = self._catalogue, word.sense, word.painted
         if sense is None:
             reason = word.unheard or f"“{word.text}” does not name one object. Say or type just its name."
-            return Misheard(trial=trial.number, reason=reason), None
+            cause = word.cause if word.by == "voice" else "typed"
+            return Misheard(trial=trial.number, reason=reason, cause=cause), None
         assert trial.guess
         guessed = trial.guess.hypotheses[0]
         known = space_of(catalogue, [sense.concept]) if sense.concept and sense.in_catalogue else None
@@ -125,10 +130,16 @@ class WordJudge:
     def _heard(self, pcm: bytes, rate_hz: int) -> Word:
         with self._diagnostics.timing("speech"):
             job = self._ears.submit(hear.hear, self._settings.speech, self._phrases, np.frombuffer(pcm, "<i2"), rate_hz)
+            if not wait([job], HEARING_S).done:
+                job.cancel()
+                return Word("", "voice", None, unheard=TOO_SLOW, cause="no-speech")
             hearing = self._result("speech", job)
         if hearing and hearing.text:
             return self._understood(hearing.text, "voice")
-        return Word("", "voice", None, unheard=hearing.reason if hearing else "Whisper failed.")
+        if hearing is None:
+            return Word("", "voice", None, unheard="Whisper failed.", cause="no-speech")
+        cause = "no-object" if hearing.confidence >= hear.SURE else "unclear"
+        return Word("", "voice", None, unheard=hearing.reason, cause=cause)
 
     def _understood(self, text: str, by: Speaker) -> Word:
         sense, job = self._vocabulary.resolve(text), None

@@ -2,16 +2,26 @@
 
 from pathlib import Path
 
-from ...base.files import home
+from ...base.files import atomic_write, home
 
 
 def blocked_pictures() -> set[str]:
-    return set(_path().read_text(encoding="utf-8-sig").split()) if _path().exists() else set()
+    return set(_keys())
 
 
 def block_picture(key: str) -> None:
     with _path().open("a", encoding="utf-8") as file:
         file.write(f"\n{key}")
+
+
+def unblock_picture(key: str) -> None:
+    kept = [other for other in _keys() if other != key]
+    with atomic_write(_path()) as file:
+        file.write("\n".join(kept).encode())
+
+
+def _keys() -> list[str]:
+    return _path().read_text(encoding="utf-8-sig").split() if _path().exists() else []
 
 
 def _path() -> Path:

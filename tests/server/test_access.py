@@ -19,6 +19,7 @@ SCENE_ONLY = [
     says.Shown(step=1, time_s=2),
     says.Press(step=1, time_s=2),
     says.Interrupt(),
+    says.Missed(step=1),
     says.Rate(trial=1, vividness=3),
     says.Choose(concept=None, autoplay=True),
     Frame(Audio(trial=1, rate_hz=16000, samples=2, first=True, last=True), b"abcd"),

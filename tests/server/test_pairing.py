@@ -7,6 +7,8 @@ import httpx
 import pytest
 
 from dreamwalking.configs.server_settings import ServerSettings
+from dreamwalking.protocol.client import Hello
+from dreamwalking.protocol.message import VERSION
 from dreamwalking.server import certificate
 from dreamwalking.server.access import CODE_LIFE_S, CODE_TRIES, Pairing
 from dreamwalking.server.server import Server
@@ -29,11 +31,32 @@ def http(server, trust):
         yield client
 
 
-def test_a_headset_trades_the_code_for_the_scene_token_once_over_https(server, http, join, trust):
+def greet(join, token, **options):
+    """Return a client, and the answer to its hello."""
+    client = join(**options)
+    client.send(Hello(protocol=VERSION, token=token))
+    return client, client.next()
+
+
+def test_a_pairing_outlasts_the_program_until_the_operator_ends_it(server, http, join, home):
+    token = http.post("/pair", json={"code": server.pairing_code()}).json()["token"]
+    assert token not in (home / "paired-headsets.txt").read_text()
+    with Server(ServerSettings(port=0), print) as later, httpx.Client(base_url=later.origin, trust_env=False) as plain:
+        headset, welcome = greet(join, token, to=later)
+        assert welcome.role == "scene"
+        for other in ("", token, later.token("scene"), later.token("audience")):
+            assert plain.delete("/headsets", headers={"Authorization": f"Bearer {other}".strip()}).status_code == 403
+        assert greet(join, token, to=later)[1].role == "scene"
+        plain.delete("/headsets", headers={"Authorization": f"Bearer {later.token('operator')}"}).raise_for_status()
+        assert ("unpaired" in headset.next().reason, headset.next()) == (True, 1008)
+        assert greet(join, token, to=later)[1].type == "refusal"
+
+
+def test_a_headset_trades_the_code_for_a_scene_token_once_over_https(server, http, join, trust):
     code = server.pairing_code()
     assert server.link("scene").startswith("https://")
-    assert http.post("/pair", json={"code": f"{code[:3]} {code[3:]}\n"}).json() == {"token": server.token("scene")}
-    join("scene", ssl=trust)
+    token = http.post("/pair", json={"code": f"{code[:3]} {code[3:]}\n"}).json()["token"]
+    assert greet(join, token, ssl=trust)[1].role == "scene"
     assert server.pairing_code() is None
     assert http.post("/pair", json={"code": code}).status_code == 403
 

@@ -102,7 +102,7 @@ def test_the_demo_runs_by_itself_and_verifies(cli):
         json.loads, cli("demo", "--headless", "--trials", 10, "--json").stdout.splitlines()
     )
     assert (calibration["advice"], calibration["simulated"]) == ("ready", True)
-    assert len(trials) == 10
+    assert sum(trial["first_attempt"] for trial in trials) == 10
     assert sum(trial["ranking"][0] == trial["truth"] for trial in trials) >= 4  # chance would give one
     assert all(trial["simulated"] for trial in trials)
     assert "decisions are reproduced" in cli("replay", facts["session"], "--verify").stderr

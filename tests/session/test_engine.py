@@ -317,3 +317,38 @@ def test_a_log_that_ends_between_a_press_and_its_trial_is_made_whole():
     driver = Driver("live")
     driver.press()
     assert Engine(driver.engine.plan, driver.settings).restore(driver.log[:-1]) == driver.log[-1:]
+
+
+def test_practice_is_announced_and_a_missed_cue_is_shown_again():
+    driver = Driver("calibration")
+    cue = driver.advance_to("cue").cue
+    assert driver.log[-1] == events.Pressed(step=driver.state.step - 1, moment=NOW)
+    assert events.Instructed(text=prompt("practice", "en")) in driver.log
+    assert driver.advance_to("ready").prompt == prompt("ready-practice", "en")
+    assert driver.state.can_miss
+    assert (driver.send(events.Missed()).phase, driver.state.cue) == ("cue", cue)
+    driver.advance_to("imagine")
+    assert driver.send(events.Missed()).phase == "imagine"
+
+
+def test_a_skipped_trial_does_not_count_as_done_and_the_operator_can_fit_early():
+    driver = Driver("calibration")
+    driver.advance_to("cue", scored=True)
+    assert driver.send(events.Controlled(action="skip")).progress.model_dump() == {"done": 0, "total": 11}
+    while len(driver.accepted()) < 5 or driver.engine.phase != "imagine":
+        driver.advance()
+    assert driver.send(events.Controlled(action="fit")).progress.model_dump() == {"done": 5, "total": 5}
+    assert driver.engine.awaits_fit
+    assert driver.advance().phase == "finished"
+
+
+def test_listening_can_be_left_and_a_failed_word_says_why():
+    driver = Driver("live")
+    driver.advance_to("cloud")
+    listening = driver.send(events.Spoke(trial=0))
+    assert (listening.undoable, listening.can_type) == (0, True)
+    assert driver.send(events.Retracted(trial=0)).phase == "cloud"
+    causes = ("unclear", "no-object", "typed", "no-speech")
+    notices = [driver.send(events.Misheard(trial=0, reason="", cause=cause)).notice for cause in causes]
+    assert len(set(filter(None, notices))) == 4
+    assert "Type" in notices[2]

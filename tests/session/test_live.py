@@ -11,7 +11,7 @@ import soundfile
 from dreamwalking.acquisition.xdf.recovery import read_own
 from dreamwalking.protocol import client
 from dreamwalking.protocol.binary import Audio, Frame
-from dreamwalking.session.engine.events import ModelChanged, Noted
+from dreamwalking.session.engine.events import ModelChanged
 from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.session.store.blocked import blocked_pictures
 from dreamwalking.session.store.participant import Participant
@@ -42,7 +42,7 @@ def test_words_turn_a_cloud_solid_or_dissolve_it(lab):
     assert cloud.groups[0].particles / 30_000 == pytest.approx(cloud.confidence, abs=0.03)
     lab.scene.until("picture", lambda _: state.guess.hypotheses[0].picture in lab.scene.pictures)
 
-    assert lab.say("no, not that").notice == "Please say it again."
+    assert lab.say("no, not that").notice.endswith("Type just its name.")
     assert lab.say("it was a dog").verdict.outcome == "solid"
     assert lab.scene.until("solid").header.picture == state.guess.hypotheses[0].picture
 
@@ -78,6 +78,10 @@ def test_imagining_again_condenses_the_cloud_and_the_operator_can_block_and_corr
     assert [(h.name, h.probability) for h in blocked.hypotheses] == [
         (h.name, h.probability) for h in guesses[-1].hypotheses
     ]
+    lab.operator.until("status", lambda status: [each.name for each in status.blocked] == ["dog"])
+    lab.operator.send(client.Block(picture=picture, blocked=False))
+    lab.scene.until("state", lambda state: state.guess == guesses[-1])
+    assert not blocked_pictures()
 
     lab.say("cat")
     assert lab.imagine("cup").phase == "cloud"
@@ -89,7 +93,8 @@ def test_imagining_again_condenses_the_cloud_and_the_operator_can_block_and_corr
         [trial.truth for trial in lab.session.ledger().trials] == [*printed.values()] == [CONCEPT["dog"]] * 6 + [None]
     )
     assert [event.heard for event in lab.session.events() if event.type == "judged"] == ["cat", "dog"]
-    assert Noted(text="<b>sneezed</b>") in lab.session.events()
+    (note,) = lab.operator.until("status", lambda status: status.notes).notes
+    assert (note.text, note.at[:4]) == ("<b>sneezed</b>", lab.session.manifest.day[:4])
     assert len(reproduced(lab.session)) == 7
 
 
@@ -146,6 +151,9 @@ def test_bad_trials_are_rejected_with_their_reason_and_the_session_goes_on(lab):
     lab.brain.damage = lambda samples: samples[60].fill(0)  # an electrode comes off
     assert lab.imagine("dog").guess.hypotheses[0].name == "dog"
     status = lab.operator.until("status", lambda status: status.channels[60].excluded)
+    assert any("so it is left out" in problem for problem in status.problems)
+    lab.operator.send(client.Exclude(channel=status.channels[60].name, excluded=False))
+    lab.operator.until("status", lambda new: not any("so it is left out" in problem for problem in new.problems))
 
     results = lab.end()
     reasons = [result["rejected"] for result in results]
@@ -207,18 +215,22 @@ def test_a_session_replays_exactly_whatever_has_happened_since(lab, cli, home, t
     assert (raw.annotations.onset * 128).round().tolist() == [line["start"] for line in live]
 
 
-def test_a_session_plays_again_in_the_scene(lab, start):
+def test_a_limit_counts_objects_and_leaves_the_last_verdict_in_view_and_the_audience_can_watch_it_again(lab, start):
     calibrate()
-    lab.live()
-    guess = lab.imagine("guitar").guess
+    lab.live("--trials", 1)
+    guess = lab.imagine("cup").guess
+    assert lab.say("guitar").verdict.outcome == "dissolve"
+    lab.imagine("guitar")
     lab.say("guitar")
-    lab.end()
+    assert [line["first_attempt"] for line in lab.finish()] == [True, False]
+    assert lab.scene.until("state", lambda state: state.phase == "finished").verdict.outcome == "solid"
     showing = start("replay", lab.session.id, "--show", "--speed", 4, "--json", "--config", lab.config())
     lab.facts = json.loads(showing.stdout.readline())
-    scene = lab.connect("scene")
+    scene = lab.connect("audience")
     state = scene.until("state", lambda state: state.verdict)
     assert (state.mode, state.action, state.guess) == ("replay", None, guess)
-    assert scene.until("solid").header.picture == guess.hypotheses[0].picture
+    assert scene.until("solid").header.trial == 1
+    assert "end of the replay" in scene.until("state", lambda state: state.phase == "finished").prompt
     assert showing.wait(60) == 0
 
 

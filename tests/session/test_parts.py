@@ -11,9 +11,11 @@ from dreamwalking.decoder.model import Decoding
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.ledger import Ledger, Trial
+from dreamwalking.session.live import word_judge
 from dreamwalking.session.live.diagnostics import Diagnostics
 from dreamwalking.session.live.guess_builder import GuessBuilder
 from dreamwalking.session.live.inbox import Inbox, at_once
+from dreamwalking.session.live.jobs import Jobs
 from dreamwalking.session.live.shams import Shams
 from dreamwalking.session.live.word_judge import WordJudge
 from dreamwalking.session.live.words import PendingWords
@@ -79,10 +81,23 @@ def test_only_the_spoken_concept_or_one_that_it_is_a_kind_of_turns_solid(monkeyp
     monkeypatch.setattr(type(CATALOGUE), "same_picture_threshold", -1.0)  # as if all pictures looked alike
     settings = Settings().changed("speech", enabled=False)
     guesses = GuessBuilder(CATALOGUE, settings)
-    with closing(WordJudge(CATALOGUE, guesses, settings, Inbox(), Diagnostics(print), None)) as judge:
+    with closing(WordJudge(CATALOGUE, guesses, settings, Inbox(), Diagnostics(print), None, Jobs())) as judge:
         assert [matches(*pair) for pair in (("dog", "dog"), ("bird", "owl"), ("owl", "bird"), ("dog", "cat"))] == [
             True,
             True,
             False,
             False,
         ]
+
+
+def test_nobody_waits_for_whisper_without_end_and_each_failed_word_has_its_cause(monkeypatch):
+    def cause(word):
+        return judge.verdict(Trial(began(0)), word.result())[0].cause
+
+    jobs, settings = Jobs(), Settings()
+    monkeypatch.setattr(word_judge, "HEARING_S", 0.01)
+    monkeypatch.setattr(jobs.speech, "submit", lambda *_: Future())
+    guesses = GuessBuilder(CATALOGUE, settings)
+    with closing(WordJudge(CATALOGUE, guesses, settings, Inbox(), Diagnostics(print), None, jobs)) as judge:
+        assert cause(judge.hear(bytes(3200), 16_000)) == "no-speech"
+        assert cause(judge.read("qzxv", "scene")) == "typed"

@@ -17,6 +17,7 @@ from dreamwalking.session import planning
 from dreamwalking.session.live import deciding, live_runner
 from dreamwalking.session.live.diagnostics import Diagnostics
 from dreamwalking.session.live.inbox import Inbox
+from dreamwalking.session.live.jobs import Jobs
 from dreamwalking.session.live.runner import Connections
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.training.models import ModelBuilder
@@ -30,14 +31,15 @@ class Screens(list):
         return ()
 
 
-def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_stale(lab, monkeypatch):
+def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_stale(lab, monkeypatch, request):
+    request.addfinalizer((jobs := Jobs()).close)
     done, participant, screens, said = calibrate(), Participant("P01"), Screens(), []
     settings = Settings().changed("speech", enabled=False).changed("adaptation", enabled=False)
     source = open_source(settings.changed("amplifier", stream=lab.amplifier.source_id).amplifier)
     plan = planning.live_plan(participant, CATALOGUE, settings, done.model.anchors, (), realign=False)
     session = planning.new_session(participant, plan, CATALOGUE, settings, source.description, model=done.model)
     connections, decide, calls = (
-        Connections(source, None, screens, Inbox(), Diagnostics(said.append)),
+        Connections(screens, Inbox(), Diagnostics(said.append), jobs, source, None),
         deciding.decide,
         [],
     )

@@ -43,7 +43,7 @@ def test_closed_eyes_are_told_when_to_open(probe, phase):
 def test_a_lost_connection_is_retried_and_nothing_is_saved_up_for_it(probe):
     probe.join("cloud")
     assert probe.do("closed 1006") == [HANG_UP]
-    assert probe.view["main"] == ["The connection is lost. Trying again…"]
+    assert probe.view["main"] == ["One moment, please. Waiting for the session to come back…"]
     assert probe.do("press") + probe.do("word dog") + probe.do("interrupt") + probe.wait(0.9) == []
     assert probe.wait(0.2) == [DIAL]
     assert types(probe.do("opened") + probe.get("welcome") + probe.do("press") + probe.wait()) == ["hello"]

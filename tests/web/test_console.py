@@ -14,6 +14,7 @@ from dreamwalking.protocol.binary import Frame, Picture
 from dreamwalking.protocol.client import Block, Control, Correct, Exclude, Note, Word
 from dreamwalking.protocol.state import Guess, Hypothesis, Progress, State, Verdict
 from dreamwalking.protocol.status import Accuracy, Channel, Clock, Stage, Status, Stream, Traces, TrialRow
+from dreamwalking.server.headsets import Headsets
 from dreamwalking.server.server import Server
 
 MARKUP = "<img src=x><b>&amp;"
@@ -129,9 +130,9 @@ def test_it_shows_the_session_as_text_on_one_screen_and_again_after_a_reload(pag
 
 def test_the_controls_follow_the_phase_and_ending_asks_first(page, server, sent):
     expect(page.locator("#start")).to_be_disabled()
-    click(page, "Skip")
+    page.locator("#skip").dblclick()
     click(page, "Pause")
-    assert [sent(), sent()] == [Control(action="skip"), Control(action="pause")]
+    assert [sent(), sent()] == [Control(action="skip", step=1), Control(action="pause", step=1)]
 
     for cue, name in (("dog", "Preview"), (None, "Viewing")):
         server.publish(state(mode="calibration", phase="preview", guess=None, cue=cue, pictures=("dog-1",)))
@@ -140,7 +141,7 @@ def test_the_controls_follow_the_phase_and_ending_asks_first(page, server, sent)
     progress = Progress(done=30, total=120)
     server.publish(state(mode="calibration", phase="paused", simulated=False, guess=None, progress=progress))
     click(page, "Resume")
-    assert sent() == Control(action="start")
+    assert sent() == Control(action="start", step=1)
     expect(page.locator("#progress")).to_have_text("30 of 120 calibration trials")
     expect(page.locator("#simulated")).to_be_hidden()
 
@@ -151,7 +152,7 @@ def test_the_controls_follow_the_phase_and_ending_asks_first(page, server, sent)
     assert sent() == Note(text=MARKUP)
     click(page, "End session")
     click(page, "End now")
-    assert sent() == Control(action="end")
+    assert sent() == Control(action="end", step=1)
 
 
 def test_a_word_goes_to_the_trial_that_it_was_typed_for_and_can_be_corrected(page, server, sent):
@@ -229,7 +230,29 @@ def test_the_operator_makes_a_code_that_pairs_a_headset(page, server):
     click(page, "Pair a headset")
     expect(page.locator("#pairing")).to_contain_text(f"adb reverse tcp:{server.port} tcp:{server.port}")
     answer = httpx.post(f"{server.origin}/pair", json={"code": page.inner_text("#code")}, trust_env=False)
-    assert answer.json() == {"token": server.token("scene")}
+    assert answer.json()["token"] in Headsets()
+    click(page, "Close")
+    click(page, "Pair a headset")
+    click(page, "Unpair the headset")
+    expect(page.locator("#toast")).to_contain_text("No headset is paired")
+    assert not Headsets()
+
+
+def test_a_study_shows_its_departures_and_notes_and_blocks_can_be_gone_back_to(page, server, sent):
+    notes, blocked = [{"at": "2026-03-04T10:11:12+01:00", "text": MARKUP}], [{"picture": "dog-1", "name": "dog"}]
+    study = {"study": "pilot", "blind": True, "accuracy": None, "departures": ("`study.trials` is 9, not 60.",)}
+    server.publish(status(notes=notes, blocked=blocked, uncalibrated=("T7",), **study))
+    server.publish(state(progress=Progress(done=11, total=60)))
+    expect(page.locator("#progress")).to_have_text("11 of 60 trials")
+    expect(page.locator("#accuracy")).to_contain_text("withheld")
+    expect(page.locator("#departures")).to_contain_text("is 9, not 60")
+    page.locator("#scalp .excluded").click()
+    expect(page.locator("#exclude")).to_be_disabled()
+    expect(page.locator("#channel-detail")).to_contain_text("The calibration left it out")
+    click(page, "Notes and blocks (2)")
+    expect(page.locator("#remarks li")).to_have_text(f"10:11:12{MARKUP}")
+    click(page, "Unblock the photo of dog")
+    assert sent() == Block(picture="dog-1", blocked=False)
 
 
 def test_it_works_over_https_once_the_certificate_is_accepted(open_page):

@@ -2,7 +2,7 @@
 
 import { type Frame, readFrame, writeAudio } from "./frames";
 import type { Audio, Ping, Protocol } from "./protocol.generated";
-import { forgetToken } from "./token";
+import { findToken, forgetToken } from "./token";
 
 const VERSION: Protocol["version"] = 1;
 const REFUSED = 1008;
@@ -44,8 +44,10 @@ export class Connection {
     };
     socket.onclose = ({ code }) => {
       if (code === REFUSED) {
-        forgetToken();
-        this.listener.refused(refusal);
+        forgetToken(token);
+        const pairing = findToken();
+        if (pairing) this.open(pairing);
+        else this.listener.refused(refusal);
       } else {
         this.listener.lost();
         setTimeout(() => this.open(token), RETRY_MS);

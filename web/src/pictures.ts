@@ -25,6 +25,11 @@ export class Pictures {
     );
   }
 
+  clear(): void {
+    for (const { image } of this.slots.values()) URL.revokeObjectURL(image.src);
+    this.slots.clear();
+  }
+
   /** Return the picture once it is decoded. Its `src` suits an `<img>`. */
   get(key: string): HTMLImageElement | undefined {
     for (const held of this.slots.values()) {

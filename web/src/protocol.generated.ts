@@ -16,6 +16,7 @@ export interface Protocol {
     | Shown
     | Press
     | Interrupt
+    | Missed
     | Word
     | Correct
     | Rate
@@ -71,6 +72,13 @@ export interface Interrupt {
   type: "interrupt";
 }
 /**
+ * The participant missed the cue, or forgot it. It is shown again.
+ */
+export interface Missed {
+  type: "missed";
+  step: number;
+}
+/**
  * What was imagined, typed in place of speech.
  */
 export interface Word {
@@ -103,11 +111,15 @@ export interface Choose {
   autoplay: boolean;
 }
 /**
- * Operator only. `start` also resumes after a pause or a break.
+ * Operator only. `start` also resumes after a pause or a break. `fit` ends a calibration's trials early.
  */
 export interface Control {
   type: "control";
-  action: "start" | "pause" | "skip" | "end";
+  action: "start" | "pause" | "skip" | "fit" | "end";
+  /**
+   * The step that a `start` or a `skip` is meant for. In any other it is ignored.
+   */
+  step: number | null;
 }
 /**
  * Operator only: decode without a channel, or with it again. It is recorded either way.
@@ -125,11 +137,12 @@ export interface Baseline {
   keep: boolean;
 }
 /**
- * Operator only: hide a picture now, and never show it again.
+ * Operator only: hide a picture now, and never show it again; or take that back.
  */
 export interface Block {
   type: "block";
   picture: string;
+  blocked: boolean;
 }
 /**
  * Operator only: a remark for the session's log.
@@ -220,9 +233,13 @@ export interface State {
   can_speak: boolean;
   can_type: boolean;
   /**
-   * The trial whose word the participant may still correct.
+   * The trial whose word the participant may still correct or, in the phase `listening`, withdraw.
    */
   undoable: number | null;
+  /**
+   * Whether the participant may ask for the cue again, with `missed`.
+   */
+  can_miss: boolean;
   /**
    * The word to show, in the phases `preview` and `cue`. A `preview` without one is a viewing trial.
    */
@@ -330,9 +347,32 @@ export interface Status {
    */
   trials: TrialRow[];
   /**
-   * Whatever is wrong, each as a sentence with its cure.
+   * Whatever is wrong, each as a sentence with its cure. The newest come first.
    */
   problems: string[];
+  study: string | null;
+  /**
+   * Whether the accuracy is withheld, since it would show up the shams.
+   */
+  blind: boolean;
+  /**
+   * How the session departs from its study.
+   */
+  departures: string[];
+  notes: NoteRow[];
+  /**
+   * In this session.
+   */
+  blocked: BlockedPicture[];
+  /**
+   * The channels that the calibration left out, which cannot be included.
+   */
+  uncalibrated: string[];
+  running_score: RunningScore | null;
+  /**
+   * How a calibration's fit went.
+   */
+  outcome: string | null;
 }
 export interface Stream {
   name: string;
@@ -391,6 +431,27 @@ export interface TrialRow {
   word: string | null;
   outcome: string;
   correctable: boolean;
+}
+export interface NoteRow {
+  /**
+   * The local time, in ISO 8601. Notes of release 0.1.0 have none.
+   */
+  at: string | null;
+  text: string;
+}
+export interface BlockedPicture {
+  picture: string;
+  name: string;
+}
+/**
+ * A calibration's held-out accuracy after each block.
+ */
+export interface RunningScore {
+  scores: Accuracy[];
+  /**
+   * Whether more blocks are needless. However often this is read, noise makes it true under once in a hundred.
+   */
+  enough: boolean;
 }
 /**
  * The latest seconds of EEG, filtered and thinned for display.

@@ -33,6 +33,7 @@ export class CapView {
       case "status":
       case "cap":
         this.verdicts = message.channels;
+        this.channels.uncalibrated = message.type === "status" ? message.uncalibrated : [];
         this.channels.show(message.channels);
         byId("exclude").hidden = message.type === "cap";
         showHealth(message);

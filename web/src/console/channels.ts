@@ -1,7 +1,7 @@
 /** The scalp map of channel quality, and the channel that is picked on it. */
 
 import type { Channel } from "../protocol.generated";
-import { byId, html, redraw, type Send, svg, write } from "./dom";
+import { byId, enable, html, redraw, type Send, svg, write } from "./dom";
 
 const HEAD = 100;
 const LARGEST_DOT = 12;
@@ -10,6 +10,8 @@ const SMALLEST_LABELLED_DOT = 6;
 type Placed = Channel & { x: number; y: number };
 
 export class Channels {
+  /** Those that the model was fitted without. */
+  uncalibrated: string[] = [];
   private channels: Channel[] = [];
   private picked: string | null = null;
   private readonly menu = byId<HTMLSelectElement>("channel");
@@ -48,8 +50,11 @@ export class Channels {
     }
     if (this.menu.value !== channel.name) this.menu.value = channel.name;
     write("exclude", channel.excluded ? "Include" : "Exclude");
+    const uncalibrated = this.uncalibrated.includes(channel.name);
+    const advice = uncalibrated ? "The calibration left it out. To use it, calibrate anew." : channel.advice;
+    enable("exclude", !uncalibrated);
     const impedance = channel.impedance_kohm === null ? "" : `, ${channel.impedance_kohm.toFixed(0)} kΩ`;
-    write("channel-detail", `${channel.rms_uv.toFixed(0)} µV RMS${impedance}. ${channel.advice}`);
+    write("channel-detail", `${channel.rms_uv.toFixed(0)} µV RMS${impedance}. ${advice}`);
   }
 
   private current(): Channel | undefined {

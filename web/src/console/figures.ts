@@ -26,9 +26,10 @@ export function showHealth(report: Status | Cap): void {
   );
 }
 
-export function showAccuracy(accuracy: Accuracy | null, simulated: boolean): void {
+export function showAccuracy({ accuracy, blind }: Status, simulated: boolean): void {
   write("accuracy-basis", simulated ? "first attempts, simulated" : "first attempts");
-  redraw("accuracy", accuracy, () => {
+  redraw("accuracy", [accuracy, blind], () => {
+    if (blind) return [hint("It is withheld, since it would show up the study's shams. The report has it.")];
     if (!accuracy?.trials) return [hint("No trial has been scored yet.")];
     const { hits, trials, chance, low, high } = accuracy;
     const place = low > chance ? "above" : high < chance ? "below" : "includes";

@@ -4,6 +4,7 @@ import type { Pictures } from "../pictures";
 import type { Hypothesis, State, Verdict } from "../protocol.generated";
 import { button, hint, html, percent, redraw, type Send, toast, write } from "./dom";
 
+const BLOCKED = "That photo will not be shown again. To undo this, open Notes and blocks.";
 const OUTCOMES: Record<Verdict["outcome"], string> = {
   solid: "✓ Right.",
   dissolve: "✗ Wrong.",
@@ -23,7 +24,7 @@ export function showGuess(state: State, pictures: Pictures, send: Send): void {
   redraw("photos", [hypotheses, keys, sources], () => {
     if (!keys.length) return [hint(`No ${cued ? "picture" : "guess"} is on display.`)];
     return keys.map((key, index) => {
-      const block = () => send({ type: "block", picture: key }) && toast("That photo will not be shown again.");
+      const block = () => send({ type: "block", picture: key, blocked: true }) && toast(BLOCKED);
       return card(hypotheses[index], sources[index], block);
     });
   });

@@ -10,6 +10,7 @@ import { showAccuracy, showStages } from "./figures";
 import { showGuess } from "./guess";
 import { offerPairing } from "./pairing";
 import { offerControls, showPhase } from "./phase";
+import { offerRemarks, showRemarks } from "./remarks";
 import { Words } from "./words";
 
 const SILENCE_MS = 3000;
@@ -77,14 +78,15 @@ function show(): void {
   document.body.classList.toggle("stale", trouble !== null && state?.phase !== "finished");
   showProblems();
   if (state) {
-    showPhase(state);
+    showPhase(state, status);
     showGuess(state, pictures, send);
     words.showState(state);
   }
   if (status) {
     write("who", `${status.participant} · ${status.session}`);
-    showAccuracy(status.accuracy, state?.simulated ?? false);
+    showAccuracy(status, state?.simulated ?? false);
     showStages(status.stages);
+    showRemarks(status, send);
     words.showTrials(status.trials);
   }
 }
@@ -101,7 +103,10 @@ function showProblems(): void {
 for (const closer of document.querySelectorAll("[data-closes]")) {
   closer.addEventListener("click", () => closer.closest("dialog")?.close());
 }
+// The second click of a double click would land on the next step, or the next photo.
+addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
 offerControls(send);
+offerRemarks(send);
 const token = findToken();
 if (token) {
   offerPairing(token);

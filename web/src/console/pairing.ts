@@ -1,20 +1,29 @@
 /** Makes a fresh pairing code, and says how to use it. */
 
-import { byId, hint, html, toast } from "./dom";
+import { byId, hint, html, toast, write } from "./dom";
 
 interface Offer {
   code: string;
   expires_s: number;
   address: string;
+  paired: number;
 }
 
 export function offerPairing(token: string): void {
+  const ask = (method: string, path: string) =>
+    fetch(path, { method, headers: { Authorization: `Bearer ${token}` } }).catch(() => null);
   byId("pair").onclick = async () => {
-    const request = { method: "POST", headers: { Authorization: `Bearer ${token}` } };
-    const response = await fetch("/pairing-code", request).catch(() => null);
-    if (!response?.ok) return toast("No code was made. Check that the session still runs, and try again.");
-    byId("pairing").replaceChildren(...steps(await response.json()));
+    const response = await ask("POST", "/pairing-code");
+    if (!response?.ok) return toast("No code was made. Check that the program still runs, and try again.");
+    const offer: Offer = await response.json();
+    byId("pairing").replaceChildren(...steps(offer));
+    byId("unpair").hidden = !offer.paired;
+    write("unpair", offer.paired > 1 ? `Unpair all ${offer.paired} headsets` : "Unpair the headset");
     byId<HTMLDialogElement>("pair-dialog").showModal();
+  };
+  byId("unpair").onclick = async () => {
+    const done = (await ask("DELETE", "/headsets"))?.ok;
+    toast(done ? "No headset is paired any more." : "Nothing was unpaired. Check that the program still runs.");
   };
 }
 
@@ -29,8 +38,10 @@ function steps({ code, expires_s, address }: Offer): HTMLElement[] {
   const target = unknown ? `https://<this computer's address>:${port}` : address;
   const open = html("li", {}, "In its browser, open ", html("code", {}, target));
   return [
-    html("ol", {}, first, open, html("li", {}, "Enter this code.")),
+    html("ol", {}, first, open, html("li", {}, "Enter this code, on the page or inside VR.")),
     html("p", { id: "code" }, `${code.slice(0, 3)} ${code.slice(3)}`),
-    hint(`It works once, within ${Math.round(expires_s / 60)} minutes. Earlier codes no longer work.`),
+    hint(
+      `It works once, within ${Math.round(expires_s / 60)} minutes. The headset then stays paired until you unpair it.`,
+    ),
   ];
 }

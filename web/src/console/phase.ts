@@ -1,7 +1,7 @@
 /** Where the session is, and the controls that move it. */
 
-import type { State } from "../protocol.generated";
-import { byId, enable, onText, type Send, toast, write } from "./dom";
+import type { State, Status } from "../protocol.generated";
+import { byId, enable, type Send, write } from "./dom";
 
 const MODES: Record<State["mode"], string> = { calibration: "Calibration", live: "Live session", replay: "Replay" };
 const PHASES: Record<State["phase"], string> = {
@@ -24,35 +24,37 @@ const PHASES: Record<State["phase"], string> = {
   finished: "Finished",
 };
 
+let step: number | null = null;
+
 export function offerControls(send: Send): void {
   for (const action of ["start", "pause", "skip"] as const) {
-    byId(action).onclick = () => send({ type: "control", action });
+    byId(action).onclick = () => send({ type: "control", action, step });
   }
   byId("end").onclick = () => byId<HTMLDialogElement>("end-dialog").showModal();
-  byId("end-now").onclick = () => send({ type: "control", action: "end" });
-  onText("note-form", "note", (text) => {
-    const sent = send({ type: "note", text });
-    if (sent) toast(`Noted: ${text}`);
-    return sent;
-  });
+  byId("end-now").onclick = () => send({ type: "control", action: "end", step });
 }
 
-export function showPhase(state: State): void {
+export function showPhase(state: State, status: Status | null): void {
   const { phase, progress } = state;
+  step = state.step;
   byId("simulated").hidden = !state.simulated;
   write("mode", MODES[state.mode] + (state.trial === null ? "" : ` · trial ${state.trial}`));
   write("phase", phase === "preview" && state.cue === null ? "Viewing" : (PHASES[phase] ?? phase));
-  write("prompt", [state.notice, state.prompt].filter(Boolean).join(" "));
+  write("prompt", status?.outcome ?? [state.notice, state.prompt].filter(Boolean).join(" "));
 
   byId("progress").hidden = !progress;
   if (progress) {
     Object.assign(byId<HTMLProgressElement>("progress-bar"), { max: progress.total, value: progress.done });
-    write("progress-text", `${progress.done} of ${progress.total} calibration trials`);
+    write(
+      "progress-text",
+      `${progress.done} of ${progress.total} ${state.mode === "calibration" ? "calibration " : ""}trials`,
+    );
   }
 
-  const steerable = !["finished", "fitting", "paused"].includes(phase);
+  const live = state.mode !== "replay";
+  const steerable = live && !["finished", "fitting", "paused"].includes(phase);
   write("start", phase === "paused" || phase === "break" ? "Resume" : "Start");
-  enable("start", ["waiting", "instruction", "break", "paused"].includes(phase));
+  enable("start", live && ["instruction", "break", "paused"].includes(phase));
   enable("pause", steerable);
   enable("skip", steerable);
   enable("end", phase !== "finished");

@@ -42,7 +42,7 @@ export function captionOf(snapshot: Snapshot, local: Local): Caption {
   const marks = [state?.simulated && words.simulated, state?.mode === "replay" && words.replay];
   const caption = { low: snapshot.trial !== null, card: [], mark: text("mark", marks.filter(Boolean).join(" · ")) };
   if (link === "refused") return { ...caption, main: text("notice", snapshot.refusal) };
-  if (link === "lost" && state?.phase !== "finished") return { ...caption, main: text("notice", words.lost) };
+  if (link === "lost" && state?.phase !== "finished") return { ...caption, main: text("prompt", words.lost) };
   if (!state) return { ...caption, main: text("detail", words.connecting) };
   if (state.phase === "rest-open") return { ...caption, main: [{ kind: "cross" }] };
 

@@ -50,6 +50,11 @@ export class Snapshot implements Listener {
       // A connection counts from its first state, since the one from before may be stale.
       this.link = "open";
       this.state = message;
+      if (message.phase === "waiting") {
+        // Between sessions. The next one's trials are numbered as the last one's were.
+        this.shapes = [];
+        this.pictures.clear();
+      }
     } else if (message.type === "picture") {
       this.pictures.add(message);
     } else if (message.type === "cloud" || message.type === "solid") {

@@ -21,6 +21,13 @@ export function actionName(state: State): string | null {
   );
 }
 
+/** What taking back does now, in a few words. */
+export function undoName(state: State): string | null {
+  const words = wordsFor(state);
+  if (state.can_miss) return words.missed;
+  return state.undoable === null ? null : state.phase === "listening" ? words.cancel : words.undo;
+}
+
 /** What the simulated participant has been asked to imagine. */
 export function chosenName({ demo }: State): string | null {
   return demo?.options.find(({ concept }) => concept === demo.chosen)?.name ?? null;

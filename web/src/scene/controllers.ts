@@ -1,6 +1,12 @@
 /** The Touch controllers, either hand. A and B raise no events, so they are read on every frame. */
 
-import type { Participant } from "./participant";
+/** Whatever the controllers work: A, B, the stick pressed, and the stick flicked left (-1) or right (1). */
+export interface Buttons {
+  press(): void;
+  speak(held: boolean): void;
+  undo(): void;
+  flick(direction: number): void;
+}
 
 // The `xr-standard` layout
 const STICK_PRESS = 3;
@@ -12,9 +18,7 @@ export class Controllers {
   private down = 0;
   private leaning = false;
 
-  constructor(private readonly participant: Participant) {}
-
-  poll(sources: XRInputSourceArray): void {
+  poll(sources: XRInputSourceArray, target: Buttons): void {
     let down = 0;
     let lean = 0;
     for (let hand = 0; hand < sources.length; hand++) {
@@ -26,12 +30,12 @@ export class Controllers {
     }
     const changed = down ^ this.down;
     this.down = down;
-    if (changed & (1 << B_OR_Y)) this.participant.speak((down & (1 << B_OR_Y)) !== 0);
-    if (changed & down & (1 << A_OR_X)) this.participant.press();
-    if (changed & down & (1 << STICK_PRESS)) this.participant.undo();
+    if (changed & (1 << B_OR_Y)) target.speak((down & (1 << B_OR_Y)) !== 0);
+    if (changed & down & (1 << A_OR_X)) target.press();
+    if (changed & down & (1 << STICK_PRESS)) target.undo();
 
     const leaning = Math.abs(lean) > (this.leaning ? 0.3 : 0.7);
-    if (leaning && !this.leaning) this.participant.flick(Math.sign(lean));
+    if (leaning && !this.leaning) target.flick(Math.sign(lean));
     this.leaning = leaning;
   }
 }

@@ -2,7 +2,7 @@
 
 import { isStimulus } from "../display/caption";
 import { byId, element } from "../display/dom";
-import { actionName, chosenName, fill, wordsFor } from "../display/words";
+import { actionName, chosenName, fill, undoName, wordsFor } from "../display/words";
 import type { Participant } from "./participant";
 
 export class Controls {
@@ -49,7 +49,7 @@ export class Controls {
     label("press", state && actionName(state), words.space).classList.toggle("primary", !state?.can_type);
     label("speak", state?.can_speak ? words[speaking ? "speaking" : "speak"] : null, "Enter").ariaPressed =
       `${speaking}`;
-    label("undo", (state?.undoable ?? null) === null ? null : words.undo, "Ctrl Z");
+    label("undo", state && undoName(state), "Ctrl Z");
     document.body.classList.toggle("stimulus", state !== null && isStimulus(state));
 
     const appears = this.typing.hidden && state?.can_type;

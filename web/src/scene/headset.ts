@@ -4,8 +4,9 @@ import { Euler, MathUtils, Quaternion, Vector3 } from "three";
 import { type Block, type Caption, isStimulus, text } from "../display/caption";
 import { byId } from "../display/dom";
 import type { Stage } from "../display/stage";
-import { actionName, chosenName, fill, wordsFor } from "../display/words";
+import { actionName, chosenName, fill, undoName, wordsFor } from "../display/words";
 import { Controllers } from "./controllers";
+import type { Pairing } from "./pairing";
 import { Panels } from "./panels";
 import type { Participant } from "./participant";
 
@@ -14,7 +15,7 @@ const DISTANCE_M = 2.1;
 export class Headset {
   session: XRSession | null = null;
   private readonly panels = new Panels();
-  private readonly controllers: Controllers;
+  private readonly controllers = new Controllers();
   private readonly head = new Vector3();
   private placed = false;
   private previous_s = 0;
@@ -23,9 +24,9 @@ export class Headset {
   constructor(
     private readonly stage: Stage,
     private readonly participant: Participant,
+    private readonly pairing: Pairing,
     private readonly onChange: () => void,
   ) {
-    this.controllers = new Controllers(participant);
     stage.renderer.xr.enabled = true;
     stage.renderer.xr.setFoveation(0.3); // more would blur the panel at the side
     stage.renderer.xr.addEventListener("sessionend", () => this.leave());
@@ -38,11 +39,14 @@ export class Headset {
     const space = this.stage.renderer.xr.getReferenceSpace();
     const pose = !this.placed && space && frame.getViewerPose(space);
     if (pose) this.place(pose.transform);
-    if (frame.session.visibilityState === "visible") this.controllers.poll(frame.session.inputSources);
+    const target = this.pairing.needed ? this.pairing : this.participant;
+    if (frame.session.visibilityState === "visible") this.controllers.poll(frame.session.inputSources, target);
   }
 
   show(caption: Caption): void {
-    if (this.session) this.panels.show({ ...caption, main: [...caption.main, ...this.hints()] });
+    if (!this.session) return;
+    const main = this.pairing.needed ? this.pairing.blocks() : [...caption.main, ...this.hints()];
+    this.panels.show({ ...caption, main });
   }
 
   advance(time_s: number, black: boolean): void {
@@ -121,11 +125,12 @@ export class Headset {
     const words = wordsFor(state);
     if (speaking) return text("notice", words.speaking);
     const [action, chosen] = [vividness === null ? actionName(state) : words.confirm, chosenName(state)];
+    const undo = undoName(state);
     const hints = [
       state.can_speak && `B/Y: ${words.speak}`,
       (state.phase === "rating" || state.demo) && `${words.stick}: ${words.choose}`,
       action && `A/X: ${action}`,
-      state.undoable !== null && `${words.pressStick}: ${words.undo}`,
+      undo && `${words.pressStick}: ${undo}`,
     ];
     return [
       ...text("detail", chosen && fill(words.imagines, { name: chosen })),

@@ -4,12 +4,11 @@ import { now } from "../connection";
 import { captionOf } from "../display/caption";
 import { Snapshot } from "../display/snapshot";
 import { Stage } from "../display/stage";
-import { wordsFor } from "../display/words";
 import { findToken } from "../token";
 import { Chooser } from "./chooser";
 import { Controls } from "./controls";
 import { Headset } from "./headset";
-import { offerPairing, showPairing } from "./pairing";
+import { Pairing } from "./pairing";
 import { Participant } from "./participant";
 
 const snapshot = new Snapshot();
@@ -17,9 +16,11 @@ const stage = new Stage();
 const participant = new Participant(snapshot);
 const controls = new Controls(participant);
 const chooser = new Chooser(participant);
-const headset = new Headset(stage, participant, () => {
+const redraw = () => {
   snapshot.changed = true;
-});
+};
+const pairing = new Pairing(connect, redraw);
+const headset = new Headset(stage, participant, pairing, redraw);
 
 function connect(token: string): void {
   snapshot.connecting();
@@ -29,7 +30,6 @@ function connect(token: string): void {
 const token = findToken();
 if (token) connect(token);
 else snapshot.refused("");
-offerPairing(connect);
 
 // Behind a headset's session the page is out of sight as a matter of course.
 addEventListener("blur", () => headset.session || participant.interrupt());
@@ -45,10 +45,10 @@ stage.renderer.setAnimationLoop((_, frame?: XRFrame) => {
     snapshot.changed = false;
     const caption = captionOf(snapshot, participant);
     stage.show(snapshot, caption);
+    pairing.show(snapshot.link === "refused");
     headset.show(caption);
     controls.show();
     chooser.show();
-    showPairing(snapshot.link === "refused", wordsFor(snapshot.state));
   }
   if (frame) headset.advance(time_s, black);
   stage.draw(time_s, black);

@@ -7,7 +7,7 @@ import { wordsFor } from "../display/words";
 import type { State } from "../protocol.generated";
 import { Blackout } from "./blackout";
 import { Microphone } from "./microphone";
-import { tone } from "./sound";
+import { audio, tone } from "./sound";
 
 const RESEND_MS = 300;
 
@@ -75,6 +75,12 @@ export class Participant implements Listener, Local {
     const { state, link, imagining } = this.snapshot;
     if (!state || link !== "open" || state.step === this.shownStep || (this.black && !imagining)) return;
     if (this.snapshot.awaitsPicture) return;
+    if (state.phase === "rest-closed") {
+      // A page that nobody has touched since it was loaded is silent, and the rest would end unannounced.
+      const notice = audio.state === "running" ? null : wordsFor(state).allowSound;
+      if (notice !== this.notice) this.tell(notice);
+      if (notice) return;
+    }
     this.shownStep = state.step;
     this.send({ type: "shown", step: state.step, time_s });
   }
@@ -110,8 +116,9 @@ export class Participant implements Listener, Local {
   }
 
   undo(): void {
-    const trial = this.state?.undoable ?? null;
-    if (trial !== null) this.send({ type: "correct", trial, text: null });
+    const { state } = this;
+    if (state?.can_miss) this.send({ type: "missed", step: state.step });
+    else if (state && state.undoable !== null) this.send({ type: "correct", trial: state.undoable, text: null });
   }
 
   rate(vividness: number): void {

@@ -28,6 +28,9 @@ enum class Word {
     Speaking,
     TypeWord,
     Undo,
+    Cancel,
+    Missed,
+    AllowSound,
     Stick,
     PressStick,
     Choose,
@@ -50,7 +53,7 @@ enum class Word {
 
 struct Wording {
     const char* language;
-    const char* captions[42];  // by Word
+    const char* captions[45];  // by Word
 };
 
 // English comes first.
@@ -59,7 +62,7 @@ inline constexpr Wording kWordings[] = {
         "SIMULATED",
         "REPLAY",
         "Waiting for the session…",
-        "The connection is lost. Trying again…",
+        "One moment, please. Waiting for the session to come back…",
         "That press did not reach the session. Please try again.",
         "The microphone is not available. Allow its use, or have the word typed.",
         "Best guess",
@@ -80,6 +83,9 @@ inline constexpr Wording kWordings[] = {
         "Speak now…",
         "Type the word",
         "Undo the word",
+        "Cancel",
+        "I missed the word",
+        "Click, or press a key, so that the tone can sound. Then close your eyes.",
         "Stick",
         "Press stick",
         "Choose",
@@ -103,7 +109,7 @@ inline constexpr Wording kWordings[] = {
         "SIMULATO",
         "REPLICA",
         "In attesa della sessione…",
-        "Connessione persa. Nuovo tentativo…",
+        "Un momento, per favore. In attesa che la sessione riprenda…",
         "Il comando non è arrivato alla sessione. Riprova.",
         "Il microfono non è disponibile. Consentine l’uso, oppure fai digitare la parola.",
         "Ipotesi migliore",
@@ -124,6 +130,9 @@ inline constexpr Wording kWordings[] = {
         "Parla ora…",
         "Scrivi la parola",
         "Annulla la parola",
+        "Annulla",
+        "Non ho visto la parola",
+        "Fai clic o premi un tasto, così si potrà sentire il suono. Poi chiudi gli occhi.",
         "Levetta",
         "Premi la levetta",
         "Scegli",
