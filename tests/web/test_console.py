@@ -147,7 +147,7 @@ def test_the_controls_follow_the_phase_and_ending_asks_first(page, server, sent)
 
     click(page, "End session")
     page.keyboard.press("Enter")  # the safe choice has the focus
-    page.get_by_label("Note").fill(MARKUP)
+    page.get_by_label("Note", exact=True).fill(MARKUP)
     click(page, "Add note")
     assert sent() == Note(text=MARKUP)
     click(page, "End session")
