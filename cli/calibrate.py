@@ -47,8 +47,8 @@ def calibrate(
     if (first and (resume or anchors)) or (resume and (more or anchors or study or start_from)) or (more and anchors):
         raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
     participant, paths = Participant(pseudonym), [*(first or ()), *(others or ())]
+    check_own(participant, paths)
     with participant.claimed():
-        check_own(participant, paths)
         earlier = unfinished = None
         if resume:
             unfinished, settings, catalogue = resumed(participant, "calibration", catalogue_folder, config)

@@ -108,7 +108,7 @@ class _Part:
             if (chunk := next(self._chunks, None)) is None:
                 return Epoch(buffer.recent(0), buffer.count, buffer.count, CUT_SHORT)
             buffer.append(chunk)
-        damaged = any(epoch.start <= loss < epoch.stop for loss in self._losses)
+        damaged = any(epoch.start <= loss < epoch.stop + bool(epoch.fault) for loss in self._losses)
         return replace(epoch, fault=DAMAGED) if damaged else epoch
 
     def _recording(self, trials: tuple[RecordedTrial, ...], notes: tuple[str, ...]) -> Recording:

@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -158,9 +157,13 @@ class Participant:
 
     def add_calibration(self, manifest: CalibrationManifest, examples: Examples) -> Calibration:
         """Store a calibration beside the earlier ones. It appears whole or not at all."""
+        self.require("recording")
         parent = self.folder / "calibrations"
         parent.mkdir(mode=0o700, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=parent))
+        draft = parent / ".draft"
+        for stale in parent.glob(".draft*"):  # what a full disk or a crash has left
+            shutil.rmtree(stale)
+        draft.mkdir(mode=0o700)
         Calibration.write(draft, manifest, examples)
         return Calibration(draft.rename(parent / str(max(self.calibration_numbers(), default=0) + 1)))
 

@@ -72,7 +72,7 @@ class Session:
     @staticmethod
     def holding(file: Path) -> "Session | None":
         """Return the session whose folder this XDF file lies in."""
-        return Session.find(file.resolve().parent) if file.suffix == ".xdf" and file.is_file() else None
+        return Session.find(file.resolve().parent) if file.match("eeg-*.xdf") and file.is_file() else None
 
     @staticmethod
     def open(name: Path) -> "Session":

@@ -2,7 +2,11 @@
 
 import json
 import shutil
+from concurrent.futures import Future
+from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,6 +17,9 @@ from dreamwalking.cli.learn import learn
 from dreamwalking.cli.live import live
 from dreamwalking.cli.participants import describe, list_them
 from dreamwalking.session.export import export_session
+from dreamwalking.session.live.diagnostics import Diagnostics
+from dreamwalking.session.live.inbox import Inbox
+from dreamwalking.session.live.learner import Learner
 from dreamwalking.session.offline.retracted import CalibrationAsItWas
 from dreamwalking.session.store.examples import Examples
 from dreamwalking.session.store.owners import check_own, check_shareable
@@ -190,3 +197,21 @@ def test_a_word_that_is_taken_back_or_corrected_leaves_no_eeg_and_its_session_ca
     for word, again in zip((dog, cup), map(Examples.load, then.files(spec)[1]), strict=True):
         assert (again.items[0].label, again.targets.ids) == (word.items[0].label, word.targets.ids)
         np.testing.assert_array_equal(again.items[0].samples_uv, word.items[0].samples_uv)
+
+
+def test_a_fit_that_loses_its_word_to_an_undo_is_no_failure(home):
+    shutil.copytree(STORED, home)
+    calibration, session = Participant("P01").calibration(), Session(Participant("P01").session_folders()[1])
+    word, fitting, inbox, said = Examples.load(min(calibration.folder.glob("word-*"))), Future(), Inbox(), []
+    model, process = session.model(session.manifest.model), SimpleNamespace(submit=lambda *_: fitting)
+    models = Mock(calibration=calibration, catalogue=Mock(identity=""), get=lambda _: model, process=process)
+    with closing(Learner(models, session, inbox, Diagnostics(said.append))) as learner:
+        for examples, words in ((word, 3), (None, 2)):
+            learner.learn(9, examples)
+            while len(learner.wanted.words) != words:
+                inbox.get(timeout=20)()
+        fitting.set_exception(FileNotFoundError())
+        while (call := inbox.get(timeout=20)) and getattr(call, "func", None) != learner._finish:
+            call()
+        call()
+        assert learner.usable and learner.settled and not learner.failed and not said

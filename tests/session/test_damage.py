@@ -1,14 +1,20 @@
 """One bad file, line or stamp spoils nothing else."""
 
+import errno
 import json
+import math
 import shutil
 import struct
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from dreamwalking.acquisition.formats import bids
+from dreamwalking.acquisition.timing.headset_clock import HeadsetClock
+from dreamwalking.acquisition.timing.timeline import bounded
 from dreamwalking.base.errors import InputError
+from dreamwalking.cli import main
 from dreamwalking.cli.participants import list_them
 from dreamwalking.configs.settings import Settings
 from dreamwalking.evaluation.study import evaluate_study
@@ -153,3 +159,17 @@ def test_a_replaced_catalogue_is_used_only_on_request_but_for_the_starter(tmp_pa
         replaced.open()
     assert replaced.open(folder).path == folder and str(folder) in caplog.text
     assert CatalogueReference(folder=None, identity="earlier").open().path == STARTER.resolve()
+
+
+def test_a_write_that_fails_ends_in_one_sentence(monkeypatch):
+    monkeypatch.setattr("dreamwalking.cli.app.app", Mock(side_effect=OSError(errno.EIO, "Input/output error")))
+    with pytest.raises(SystemExit, match="error: Reading or writing failed: Input/output error"):
+        main()
+
+
+@pytest.mark.parametrize("time_s", [1e308, -1e308, math.inf, math.nan])
+def test_an_absurd_time_is_placed_on_no_clock_and_in_no_recording(time_s):
+    clock = HeadsetClock()
+    clock.add(0.0, 5.0, 0.01)
+    assert not clock.add(1.0, time_s, 1.01) and clock.to_host(time_s) is None and clock.to_host(6.0)
+    assert events.Moment(time_s=bounded(time_s), uncertainty_s=0, part=1, arrived_at=0).time_s > 1e11
