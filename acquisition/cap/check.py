@@ -47,7 +47,7 @@ class CapCheck:
             return
         self._count, self._silent_at_s, self.silent = count, now_s + SILENCE_S, False
         self._pace.note(count, self._buffer.latest_s, now_s)
-        if (seconds := (count - self._first) / rate_hz) >= FIRST_S:
+        if (seconds := (count - self._first) / rate_hz) >= FIRST_S and self._pace.known:
             window_uv = self._buffer.recent(min(seconds, WINDOW_S))
             self._channels, measures = self._verdicts.update(window_uv, count / rate_hz)
             self._spectra_db.append(decibels(measures, rate_hz))

@@ -17,6 +17,7 @@ class Pace:
         """Without `real_time`, the sender may hurry or wait, as the simulator does."""
         self._rate_hz, self._real_time = rate_hz, real_time
         self._points: deque[tuple[int, float, float]] = deque(maxlen=POINTS)
+        self.known = False
         self.wrong_hz: float | None = None
         """The real rate, while that is not the declared one."""
 
@@ -26,9 +27,10 @@ class Pace:
         counts, stamps_s, arrivals_s = np.array(self._points).T
         if max(arrivals_s[-1] - arrivals_s[0], (counts[-1] - counts[0]) / self._rate_hz) < SHORTEST_S:
             return
+        self.known = True
         early, late = np.triu_indices(len(counts), max(len(counts) // 4, 1))
         declared_s = (counts[late] - counts[early]) / self._rate_hz
-        clocks = [(stamps_s, STAMP_SLACK, 0.05), (arrivals_s, ARRIVAL_SLACK, 0.3)][: 1 + self._real_time]
+        clocks = [(stamps_s, STAMP_SLACK, 0.15), (arrivals_s, ARRIVAL_SLACK, 0.3)][: 1 + self._real_time]
         patience = 0.5 if self.wrong_hz else 1.0
         for times_s, slack, jitter_s in clocks:
             # One gap, or a backlog that comes at once, moves only the pairs that span it.

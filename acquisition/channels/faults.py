@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from .electrodes import eye_channels
+from .electrodes import scalp_xy
 from .spectra import Samples, blocks, detrended, middle, spectrum_of
 
 Dead = Literal["flat", "frozen", "railed"]
@@ -45,6 +45,8 @@ POP_UV, SHARED_POP_UV = 80.0, 500.0
 POP_RISE_S = 0.012
 LOOSE_UV, LONE_LOOSE_UV = 150.0, 60.0
 MAINS_UV, LINE_UV = 20.0, 6.0
+FLANK = 17
+"""How many bins on each side a line is set against."""
 ALPHA_HZ = (7.0, 14.0)
 """A brain's own rhythm can be as narrow as a machine's here, and as large as a fault."""
 FAINT_UV = 1.0
@@ -71,17 +73,19 @@ def dead_channels(samples_uv: Samples, rate_hz: float) -> list[Dead | None]:
     """Say which of (n_channels, n_times), all finite, carry no signal. Stored decisions depend on these answers."""
     high, low = samples_uv.max(axis=1), samples_uv.min(axis=1)
     same = samples_uv[:, 1:] == samples_uv[:, :-1]
-    stuck = blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).sum(axis=1)
-    inner = samples_uv[:, 1:-1]
-    at_limit = same[:, 1:] & same[:, :-1] & ((inner == high[:, None]) | (inner == low[:, None]))
-    clipped = [np.count_nonzero(row) > CLIPPED_SHARE * samples_uv.shape[1] for row in at_limit]
-    problems: list[Dead | None] = []
-    for row, is_flat in enumerate(high <= low + FLAT_UV):
-        if is_flat:
+    stuck = blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).any(axis=1)
+    thrice, most = same[:, 1:] & same[:, :-1], CLIPPED_SHARE * samples_uv.shape[1]
+    problems: list[Dead | None] = [None] * len(samples_uv)
+    flat = high <= low + FLAT_UV
+    for row in np.flatnonzero(flat | stuck | thrice.any(axis=1)):
+        held = samples_uv[row, 1:-1][thrice[row]]
+        if flat[row]:
             constant = high[row] == low[row] != 0
-            problems.append("railed" if abs(high[row]) >= RAIL_UV else "frozen" if constant else "flat")
-        else:
-            problems.append("railed" if clipped[row] else "frozen" if stuck[row] else None)
+            problems[row] = "railed" if abs(high[row]) >= RAIL_UV else "frozen" if constant else "flat"
+        elif np.count_nonzero((held == high[row]) | (held == low[row])) > most:
+            problems[row] = "railed"
+        elif stuck[row]:
+            problems[row] = "frozen"
     return problems
 
 
@@ -98,7 +102,7 @@ def measure(samples_uv: Samples, rate_hz: float, names: Sequence[str], alive: ND
     bridged, partners = _bridges(spectrum[:, eeg], alive)
     scores: dict[Fault, NDArray] = {
         "popping": popping,
-        "loose": _loose(level, rate_hz, frequencies, power, narrow_uv2, eye_rows(tuple(names)), alive),
+        "loose": _loose(level, rate_hz, frequencies, power, narrow_uv2, loose_limits_uv(tuple(names)), alive),
         "mains": hum[0] / MAINS_UV,
         "line": line[0] / LINE_UV,
         "faint": _faint(np.sqrt(power[:, eeg].sum(axis=1)), alive),
@@ -109,9 +113,15 @@ def measure(samples_uv: Samples, rate_hz: float, names: Sequence[str], alive: ND
     return Measures(np.array([scores[fault] for fault in FAULTS]) * alive, details, pops, frequencies, power)
 
 
+def swing_uv(slow_uv: NDArray) -> NDArray:
+    """Return the size (n_channels,) of (n_channels, n_times): the rms if it is noise, and hardly moved by a blink."""
+    return 1.48 * middle(np.abs(slow_uv - middle(slow_uv)[:, None]))
+
+
 @lru_cache(maxsize=8)
-def eye_rows(names: tuple[str, ...]) -> list[int]:
-    return [names.index(name) for name in eye_channels(names)]
+def loose_limits_uv(names: tuple[str, ...]) -> NDArray:
+    """Return (n_channels,), with more room near the eyes."""
+    return LOOSE_UV * np.array([1.5 if (scalp_xy(name) or (0, 0))[1] > 0.35 else 1 for name in names])
 
 
 def _band(frequencies: NDArray, low_hz: float, high_hz: float) -> slice:
@@ -127,18 +137,24 @@ def _lines(frequencies: NDArray, power: NDArray) -> tuple[NDArray, NDArray, NDAr
 
     A line towers over the bins on both sides of it, which neither muscle nor the spectrum's slope does.
     """
-    first = max(_band(frequencies, 3, np.inf).start, 4)
-    rows, bins = np.divmod(np.flatnonzero(power > LINE_UV**2 / 8), power.shape[1])
-    hertz, after = frequencies[bins], np.minimum(bins + 1, power.shape[1] - 1)
-    peaks = (power[rows, bins] > power[rows, bins - 1]) & (power[rows, bins] >= power[rows, after])
-    peaks &= (bins >= first) & ((hertz < ALPHA_HZ[0]) | (hertz > ALPHA_HZ[1]))
-    rows, bins, hertz = rows[peaks], bins[peaks], hertz[peaks]
     last = power.shape[1] - 1
-    around = power[rows[:, None], last - np.abs(last - np.abs(bins[:, None] + np.arange(-17, 18)) % (2 * last))]
-    floor = np.maximum(middle(around[:, :15]), middle(around[:, -15:]))
-    narrow = around[:, 17] > np.where(hertz < 30, 40, 22) * floor  # theta and beta have peaks of their own
+    rows, bins = np.divmod(np.flatnonzero(power > LINE_UV**2 / 8), last + 1)
+    mirror = np.pad(np.arange(last + 1), FLANK, "reflect")
+
+    def near(offsets: NDArray[np.intp]) -> NDArray:
+        return power.take((rows * (last + 1))[:, None] + mirror[bins[:, None] + offsets + FLANK])
+
+    hertz = frequencies[bins]
+    kept = (bins > 3) & (hertz >= 3) & ((hertz < ALPHA_HZ[0]) | (hertz > ALPHA_HZ[1]))
+    rows, bins = rows[kept], bins[kept]
+    far_below, below, peak, above, far_above = near(np.array([-4, -1, 0, 1, 4])).T
+    kept = (peak > below) & (peak >= above) & (peak > 3 * (far_below + far_above))  # few pass, which saves time
+    rows, bins = rows[kept], bins[kept]
+    hertz, around = frequencies[bins], near(np.arange(-FLANK, FLANK + 1))
+    floor = np.maximum(middle(around[:, : FLANK - 2]), middle(around[:, FLANK + 3 :]))
+    narrow = around[:, FLANK] > np.where(hertz < 30, 40, 22) * floor  # theta and beta have peaks of their own
     found, total = np.zeros((2, 2, len(power))), np.zeros(len(power))
-    sizes = around[:, 15:20].sum(axis=1) - 5 * floor
+    sizes = around[:, FLANK - 2 : FLANK + 3].sum(axis=1) - 5 * floor
     for index in np.flatnonzero(narrow)[np.argsort(sizes[narrow])]:  # so that the largest is kept
         mains_hz = 50 if hertz[index] < 55 else 60
         is_hum = abs(hertz[index] - mains_hz) <= max(1, frequencies[1])
@@ -150,12 +166,15 @@ def _lines(frequencies: NDArray, power: NDArray) -> tuple[NDArray, NDArray, NDAr
 def _pops(level: Samples, rate_hz: float) -> tuple[NDArray, NDArray[np.intp]]:
     """Test each second's largest jump. A pop is abrupt, unlike a blink; single, unlike muscle; and on one channel."""
     lag, near = max(round(POP_RISE_S * rate_hz), 1), max(round(0.05 * rate_hz), 2)
-    jumps = np.abs(level[:, lag:] - level[:, :-lag])
+    jumps = level[:, lag:] - level[:, :-lag]
+    np.abs(jumps, out=jumps)
     seconds = blocks(jumps, jumps.shape[1] // max(round(jumps.shape[1] / rate_hz), 1))
     samples = seconds.argmax(axis=2) + np.arange(seconds.shape[1]) * seconds.shape[2]
     sizes = np.take_along_axis(jumps, samples, axis=1)
     inside = (samples >= near) & (samples < jumps.shape[1] - near)
-    rows, columns = np.nonzero((sizes > POP_UV) & inside)
+    rows, columns = np.nonzero(
+        inside & (sizes > POP_UV) & (sizes > 5 * np.einsum("cst->cs", seconds) / seconds.shape[2])
+    )
     samples, sizes = samples[rows, columns], sizes[rows, columns]
     beside = (samples[:, None] + np.linspace(-4 * near, 4 * near, 128).astype(int)).clip(0, jumps.shape[1] - 1)
     swing = np.ptp(level[rows[:, None], samples[:, None] + np.arange(-near, near + lag)], axis=1)
@@ -174,26 +193,23 @@ def _loose(
     frequencies: NDArray,
     power: NDArray,
     narrow_uv2: NDArray,
-    eyes: list[int],
+    limits_uv: NDArray,
     alive: NDArray[np.bool_],
 ) -> NDArray:
     """Eyes move many channels together, in bursts. A loose electrode swings most of the time, and mostly alone."""
     length = round(0.1 * rate_hz)  # a mean over this long holds little alpha, and little mains
     slow = np.einsum("cbt->cb", blocks(level, length)) / length
-    slow -= middle(slow)[:, None]
-    swing_uv = 1.48 * middle(np.abs(slow))  # the rms of noise, which a blink hardly moves
+    slow_uv = swing_uv(slow)
     fast_uv2 = power[:, _band(frequencies, 4, 95)].sum(axis=1) - 1.2 * narrow_uv2
-    fast_uv2 -= 0.6 * power[:, _band(frequencies, *ALPHA_HZ)].sum(axis=1)
-    size_uv = np.sqrt(np.maximum(swing_uv**2 - 0.01 * narrow_uv2, fast_uv2).clip(0))
-    limits = np.full(len(level), LOOSE_UV)
-    limits[eyes] *= 1.5
-    lone_uv = max(LONE_LOOSE_UV, 3 * _typical(swing_uv, alive))
-    suspects = np.flatnonzero(swing_uv > lone_uv / 2)
+    fast_uv2 -= 0.45 * power[:, _band(frequencies, *ALPHA_HZ)].sum(axis=1)
+    size_uv = np.sqrt(np.maximum(slow_uv**2 - 0.01 * narrow_uv2, fast_uv2).clip(0))
+    lone_uv = max(LONE_LOOSE_UV, 3 * _typical(slow_uv, alive))
+    suspects = np.flatnonzero(slow_uv > lone_uv / 2)
     shapes = slow / (np.linalg.norm(slow, axis=1, keepdims=True) + 1e-9)
     likeness = np.abs(np.einsum("st,ct->sc", shapes[suspects], shapes))
     lone = suspects[(likeness > 0.7).sum(axis=1) == 1]
-    scores = size_uv / limits
-    scores[lone] = np.maximum(scores[lone], np.minimum(swing_uv, size_uv)[lone] / lone_uv)
+    scores = size_uv / limits_uv
+    scores[lone] = np.maximum(scores[lone], np.minimum(slow_uv, size_uv)[lone] / lone_uv)
     return scores
 
 
@@ -203,7 +219,7 @@ def _faint(rms_uv: NDArray, alive: NDArray[np.bool_]) -> NDArray:
 
 def _bridges(spectrum: NDArray, alive: NDArray[np.bool_]) -> tuple[NDArray, NDArray[np.intp]]:
     """A channel's twin differs from it by very little, in microvolts and beside its own size."""
-    step = max(spectrum.shape[1] // 48, 1)  # a sample of the bins tells as much
+    step = max(spectrum.shape[1] // 36, 1)  # a sample of the bins tells as much
     parts = np.hstack([np.real(spectrum[:, ::step]), np.imag(spectrum[:, ::step])]).astype(np.float64)
     products = step * np.einsum("if,jf->ij", parts, parts)  # BLAS would wake its threads twice a second
     own = np.diag(products)

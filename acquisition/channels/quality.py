@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import get_args
 
 import numpy as np
 
 from ...base.errors import InputError
-from .electrodes import scalp_xy
-from .faults import ADVICE, FAULTS, Dead, dead_channels, eye_rows, measure
+from .electrodes import eye_channels, scalp_xy
+from .faults import ADVICE, FAULTS, Dead, dead_channels, measure
 from .spectra import Samples, blocks, detrended, spectrum_of
 
 CAP_FROZEN_S = 0.05
@@ -43,7 +44,7 @@ def screen_epoch(samples_uv: Samples, rate_hz: float, names: Sequence[str]) -> S
     if len(names) >= 4 and _cap_froze(samples_uv, rate_hz):
         return Screening(f"Every channel was frozen for part of the trial. {ADVICE['frozen']}", dead, ())
     alive = np.array([problem is None for problem in problems])
-    flags = ["blink"] * _blinked(samples_uv[[row for row in eye_rows(tuple(names)) if alive[row]]], rate_hz)
+    flags = ["blink"] * _blinked(samples_uv[[row for row in _eye_rows(tuple(names)) if alive[row]]], rate_hz)
     if len(names) and samples_uv.shape[1] >= SHORTEST_S * rate_hz:
         found = measure(samples_uv, rate_hz, names, alive).scores >= 1
         flags += [FAULTS[index] for index in np.unique(found.argmax(axis=0)[found.any(axis=0)])]
@@ -73,6 +74,11 @@ def alpha_ratio(open_uv: Samples, closed_uv: Samples, rate_hz: float, names: Seq
 def _cap_froze(samples: Samples, rate_hz: float) -> bool:
     same = (samples[:, 1:] == samples[:, :-1]).all(axis=0, keepdims=True)
     return bool(blocks(same, round(CAP_FROZEN_S * rate_hz)).all(axis=2).any())
+
+
+@lru_cache(maxsize=8)
+def _eye_rows(names: tuple[str, ...]) -> list[int]:
+    return [names.index(name) for name in eye_channels(names)]
 
 
 def _blinked(eyes_uv: Samples, rate_hz: float) -> bool:

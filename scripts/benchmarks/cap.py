@@ -59,35 +59,48 @@ def verdicts(samples_uv: NDArray, rate_hz: float, names: Sequence[str]) -> list[
 def _read(path: Path) -> tuple[NDArray, float, list[str]]:
     import mne
 
-    raw = mne.io.read_raw(path, verbose="error").pick("eeg")
-    return np.asarray(raw.get_data(units="uV")), raw.info["sfreq"], [normalise(name) for name in raw.ch_names]
+    if path.name.endswith("-epo.fif"):
+        source = mne.read_epochs(path, verbose="error").pick("eeg")
+        samples_uv = _joined(source.get_data(units="uV"), round(0.25 * source.info["sfreq"]))
+    else:
+        source = mne.io.read_raw(path, verbose="error").pick("eeg")
+        samples_uv = np.asarray(source.get_data(units="uV"))
+    return samples_uv, source.info["sfreq"], [normalise(name) for name in source.ch_names]
+
+
+def _joined(epochs_uv: NDArray, overlap: int) -> NDArray:
+    """Fade each epoch into the next, since a cut would be a pop."""
+    epochs_uv, fade = epochs_uv - epochs_uv.mean(axis=2, keepdims=True), np.linspace(0, np.pi / 2, overlap)
+    epochs_uv[1:, :, :overlap] *= np.sin(fade)
+    epochs_uv[1:, :, :overlap] += epochs_uv[:-1, :, -overlap:] * np.cos(fade)
+    return np.hstack(list(epochs_uv[:, :, :-overlap]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recordings", type=Path, nargs="+", help="continuous EEG that MNE reads")
-    random, named, waits_s = np.random.default_rng(0), Counter(), {name: [] for name in SPOILS}
-    for path in (paths := parser.parse_args().recordings):
+    parser.add_argument("recordings", type=Path, nargs="+", help="EEG that MNE reads, of 40 s or more, or its epochs")
+    random, tried, waits_s = np.random.default_rng(0), Counter(), {name: [] for name in SPOILS}
+    for path in parser.parse_args().recordings:
         samples_uv, rate_hz, names = _read(path)
         updates = verdicts(samples_uv, rate_hz, names)
         changes = sum(before != after for before, after in pairwise(updates))
         found = Counter(problem for update in updates for problem in update)
         shares = ", ".join(f"{name or 'good'} {count / found.total():.1%}" for name, count in found.most_common())
-        print(f"{path.name}: a verdict changes on {changes} of {len(updates) - 1} updates; {shares}")
+        print(f"{path}: a verdict changes on {changes} of {len(updates) - 1} updates; {shares}")
         start, stop, onset = round(10 * rate_hz), round(40 * rate_hz), round((10 - FIRST_S) / EVERY_S)
-        good = [row for row in range(len(names)) if not any(update[row] for update in updates)]
+        good = [row for row in range(len(names)) if not any(update[row] for update in updates[:80])]
         spoilt_uv, rows = samples_uv[:, :stop].copy(), random.permutation(good)
         for row, (_, spoil) in zip(rows, SPOILS.values(), strict=False):
             spoilt_uv[row, start:] = spoil(spoilt_uv[row, start:], np.arange(stop - start) / rate_hz, random)
         updates = verdicts(spoilt_uv, rate_hz, names)[onset:]
         for row, (name, (problem, _)) in zip(rows, SPOILS.items(), strict=False):
+            tried[name] += 1
             wrong = [index for index, update in enumerate(updates) if update[row] != problem]
             if (wait_s := (max(wrong, default=-1) + 1) * EVERY_S) < 20:
-                named[name] += 1
                 waits_s[name].append(wait_s)
     for name, (problem, _) in SPOILS.items():
-        wait = f", after a median of {np.median(waits_s[name]):.1f} s" if named[name] else ""
-        print(f"{name}: held as `{problem}` in {named[name]} of {len(paths)}{wait}")
+        wait = f", after a median of {np.median(waits_s[name]):.1f} s" if waits_s[name] else ""
+        print(f"{name}: held as `{problem}` in {len(waits_s[name])} of {tried[name]}{wait}")
 
 
 if __name__ == "__main__":

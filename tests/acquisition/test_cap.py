@@ -58,7 +58,9 @@ def test_a_stream_that_never_starts_is_reported():
 @pytest.mark.parametrize("sends", [128, 200, 320])
 def test_a_stream_that_sends_at_another_rate_than_it_declares_has_no_good_channel(sends, stamps):
     rig = Rig(eeg(256, 20))
-    assert all(rig.run(15, sends, stamps, block=1)[7:])
+    for _ in range(30):
+        rig.run(0.5, sends, stamps, block=1)
+        assert None not in rig.conditions()
     assert f"declares 256 Hz but sends {sends}" in rig.check.problem
     assert rig.conditions() == {"mistimed"}
 

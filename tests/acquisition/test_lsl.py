@@ -167,8 +167,9 @@ def connector(name):
     sender, stop, random = pylsl.StreamOutlet(info), threading.Event(), np.random.default_rng(0)
 
     def send():
-        while not stop.wait(0.1):
-            sender.push_chunk(random.normal(0, 8, (25, 5)) * [1, 0, 1, 1, 0])
+        due_s = pylsl.local_clock()
+        while not stop.wait((due_s := due_s + 0.1) - pylsl.local_clock()):
+            sender.push_chunk(random.normal(0, 8, (25, 5)) * [1, 0, 1, 1, 0], due_s)
 
     thread = threading.Thread(target=send)
     thread.start()

@@ -93,6 +93,21 @@ def test_verdicts_on_real_eeg_hold_steady(shared, run):
     assert np.mean([problem is None for update in updates for problem in update]) > 0.9
 
 
+@pytest.mark.parametrize(("hertz", "share"), [(0.1, 1), (1, 0.4)], ids=["very slowly", "in bouts"])
+def test_an_electrode_that_swings_unlike_a_drifting_one_is_loose(hertz, share):
+    samples, times = eeg(128, 50), np.arange(50 * 128) / 128
+    samples[4] += 300 * np.sin(2 * np.pi * hertz * times) * (times % 7.5 < 7.5 * share)
+    samples[5] += 20_000 * np.exp(-times / 60)
+    updates = verdicts(samples, 128, NAMES)
+    assert {(update[4], update[5]) for update in updates[40:]} == {("loose", None)}
+
+
+def test_a_cured_fault_goes_even_if_the_channel_stays_near_the_limit():
+    samples, times = eeg(128, 30), np.arange(30 * 128) / 128
+    samples[4] += np.where(times < 8, 200, 22) * np.sin(2 * np.pi * 50 * times)
+    assert [problem for problem, _ in groupby(update[4] for update in verdicts(samples, 128, NAMES))] == ["mains", None]
+
+
 def test_a_fault_near_its_limit_holds_a_jolt_is_forgiven_and_a_cure_shows():
     samples, times = eeg(128, 60), np.arange(60 * 128) / 128
     samples[4] += (28 + 6 * np.sin(times)) * np.sin(2 * np.pi * 50 * times) * (times < 45)
