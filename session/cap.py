@@ -17,6 +17,7 @@ from ..protocol.status import Cap, Channel, Spectrum, Stream, Traces
 
 KEEP_S = NEEDED_S
 """The least that the buffer must keep."""
+BRIDGED = "Pick one to see which has the same signal, and wipe away the gel between them."
 
 
 class CapMonitor:
@@ -75,11 +76,9 @@ def _rows(values: NDArray) -> tuple[tuple[int, ...], ...]:
 
 
 def _channel_problems(channels: Sequence[Channel]) -> tuple[str, ...]:
-    troubled: dict[str, list[Channel]] = {}
+    troubled: dict[tuple[str, str], list[str]] = {}
     for channel in channels:
         if channel.problem and not channel.excluded:
-            troubled.setdefault(channel.problem, []).append(channel)
-    return tuple(
-        f"{problem.capitalize()}: {few([channel.name for channel in group])}. {group[0].advice}"
-        for problem, group in troubled.items()
-    )
+            advice = BRIDGED if channel.problem == "bridged" else channel.advice
+            troubled.setdefault((channel.problem, advice), []).append(channel.name)
+    return tuple(f"{problem.capitalize()}: {few(names)}. {advice}" for (problem, advice), names in troubled.items())
