@@ -17,20 +17,25 @@ from dreamwalking.tests.acquisition.test_quality import NAMES, eeg, read
 class Rig:
     def __init__(self, samples, rate=256, names=NAMES, simulated=False):
         kinds, units = ("EEG",) * len(names), ("uV",) * len(names)
-        stream = StreamDescription("amp", "", "", rate, tuple(names), kinds, units, simulated=simulated)
-        layout = layout_of(stream.labels, kinds, units, ChannelSettings())
+        self.stream = stream = StreamDescription("amp", "", "", rate, tuple(names), kinds, units, simulated=simulated)
+        self.layout = layout = layout_of(stream.labels, kinds, units, ChannelSettings())
         self.buffer = SampleBuffer(stream, layout, 5)
         self.check = CapCheck(self.buffer, stream, layout)
         self.samples, self.rate, self.now, self.due = samples, rate, 100.0, 0.0
 
-    def run(self, seconds, sends=None, stamps=None, block=8):
-        """Send `sends` samples a second, stamped as if at `stamps`. Return the stream's problem at each update."""
-        sends, problems = self.rate if sends is None else sends, []
+    def send(self, sends=None, stamps=None, block=8):
+        """Let half a second pass at `sends` samples a second, stamped as if at `stamps`."""
+        sends = self.rate if sends is None else sends
+        self.now, self.due = self.now + 0.5, self.due + sends / 2
+        if len(indices := np.arange(self.buffer.count, int(self.due) // block * block)):
+            stamps_s = 100 + indices / stamps if stamps else self.now - (self.due - indices) / sends
+            self.buffer.append(Chunk(self.samples[:, indices].T, stamps_s))
+
+    def run(self, seconds, *sending, **options):
+        """Return the stream's problem at each update."""
+        problems = []
         for _ in range(round(2 * seconds)):
-            self.now, self.due = self.now + 0.5, self.due + sends / 2
-            if len(indices := np.arange(self.buffer.count, int(self.due) // block * block)):
-                stamps_s = 100 + indices / stamps if stamps else self.now - (self.due - indices) / sends
-                self.buffer.append(Chunk(self.samples[:, indices].T, stamps_s))
+            self.send(*sending, **options)
             self.check.update(self.now)
             problems.append(self.check.problem)
         return problems

@@ -8,7 +8,7 @@ import { blank, quantile, remembered, type Sheet } from "./plot";
 const LEAST_ROW_PX = 19;
 const LABELLED_ROW_PX = 10;
 const MOST_COLUMNS = 4;
-const LABEL_PX = 46;
+const [LABEL_PX, GUTTER_PX] = [46, 14];
 /** A wild channel is cut off this many rows from its own, so that it cannot hide the others. */
 const REACH_ROWS = 1.5;
 const STEPS_UV = [10, 15, 25, 40, 60, 100, 150, 250, 400, 600, 1000];
@@ -45,8 +45,8 @@ export class TraceView {
   /** A row holds most of the typical channel. The scale moves only once it is far off, so a blink leaves it alone. */
   private fitScale(): void {
     const sizes = (this.traces?.samples_uv ?? []).map((row) => quantile(row.map(Math.abs), 0.5)).filter(Boolean);
-    const wantedUv = 6 * quantile(sizes, 0.5);
-    if (wantedUv && !(wantedUv > this.fittedUv / 2.5 && wantedUv < this.fittedUv * 1.6)) {
+    const wantedUv = 5 * quantile(sizes, 0.5);
+    if (wantedUv && !(wantedUv > this.fittedUv / 2.2 && wantedUv < this.fittedUv * 1.6)) {
       this.fittedUv = STEPS_UV.find((step) => step >= wantedUv) ?? Math.max(...STEPS_UV);
       localStorage.setItem(FITTED, String(this.fittedUv));
     }
@@ -74,12 +74,12 @@ export class TraceView {
     write("trace-span", length ? `last ${Math.round(length / rate_hz)} s, 1 to 28 Hz, positive up` : "none to show");
     if (!sheet || !length) return;
     const { pen, colour } = sheet;
-    const columnPx = (width + 6) / columns;
-    const stepPx = (columnPx - 6 - LABEL_PX) / Math.max(1, length - 1);
+    const columnPx = (width + GUTTER_PX) / columns;
+    const stepPx = (columnPx - GUTTER_PX - LABEL_PX) / Math.max(1, length - 1);
     pen.fillStyle = colour("line");
     for (let column = 1; column <= columns; column++) {
       for (let back = 0; back < length; back += Math.max(1, rate_hz)) {
-        pen.fillRect(column * columnPx - 6 - back * stepPx, 0, 1, height);
+        pen.fillRect(column * columnPx - GUTTER_PX - back * stepPx, 0, 1, height);
       }
     }
     names.forEach((name, index) => {
