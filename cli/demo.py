@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .live import Trials
-from .options import CatalogueFolder, Config, Json
+from .options import CatalogueFolder, Choice, Config, Json
 
 if TYPE_CHECKING:
     from ..server.server import Server
@@ -24,6 +24,7 @@ def demo(
     signal_uv: Annotated[float, typer.Option(min=0, max=100, help="The imagery signal's size; 0 for none.")] = 2.5,
     browser: Annotated[bool, typer.Option(help="Open the scene.")] = True,
     seed: Annotated[int, typer.Option(min=0, help="Another seed is another simulated person.")] = 0,
+    choice: Choice = None,
     catalogue_folder: CatalogueFolder = None,
     config: Config = None,
     as_json: Json = False,
@@ -60,4 +61,4 @@ def demo(
             "trials": trials or HEADLESS_TRIALS * headless or None,
         }
         with ModelBuilder(done.calibration, catalogue) as models, simulation.station(headless, on_start) as station:
-            sum_up(station.live(participant, models, settings, "anchors", realign=False, demo=True, **options))
+            sum_up(station.live(participant, models, settings, choice, realign=False, demo=True, **options))

@@ -23,8 +23,8 @@ Choice = Annotated[
     str | None,
     typer.Option(
         "--candidates",
-        metavar="all|anchors|FILE",
-        help="What to choose among; a file has one word or wnid a line. The default is all.",
+        metavar="all|mostly-anchors|anchors|FILE",
+        help="What the participant is told to imagine; a file has one word or wnid a line. The default is all.",
     ),
 ]
 Resume = Annotated[

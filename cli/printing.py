@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from ..retrieval.words import name_of
-from ..session.results import Result, accuracy
+from ..session.results import Result, accuracy, claim_accuracy
 from ..session.runs import Run
 from ..session.store.session import Session
 from ..session.training.advice import summary
@@ -59,7 +59,7 @@ def print_result(result: Result, as_json: bool) -> None:
     elif result.rejected:
         print(f"{result.trial:4}  rejected. {result.rejected}", flush=True)
     else:
-        truth = f"truth {name_of(result.truth)}" if result.truth else ""
+        truth = f"truth {name_of(result.truth)}: {result.verdict}" if result.truth else ""
         marks = [
             *result.flags,
             *["not a first attempt"] * (not result.first_attempt),
@@ -68,9 +68,10 @@ def print_result(result: Result, as_json: bool) -> None:
             *["simulated"] * result.simulated,
         ]
         remark = f"  ({', '.join(marks)})" if marks else ""
-        print(
-            f"{result.trial:4}  {name_of(result.ranking[0]):20} {result.confidence:4.0%}  {truth}{remark}", flush=True
-        )
+        claim, best = result.claim, f"{name_of(result.ranking[0])} {result.confidence:.0%}"
+        shown = f"{claim.name} {claim.probability:.0%}" if claim else f"fog; best guess {best}"
+        shown += f", perhaps {name_of(claim.example)}" if claim and claim.roots else ""
+        print(f"{result.trial:4}  {shown:48}  {truth}{remark}", flush=True)
 
 
 def print_results(results: Iterable[Result], as_json: bool) -> list[Result]:
@@ -86,15 +87,12 @@ def say_accuracy(results: Sequence[Result]) -> None:
     scored = [result for result in results if result.ranking and result.truth and result.first_attempt]
     if not all(result.held_out for result in scored):
         say("The model was fitted to some of these trials. They prove nothing, and are left out of the score.")
-        scored = [result for result in scored if result.held_out]
-    answers = [(result.ranking[0], result.truth or "") for result in scored]
-    chance = sum(result.chance or 0 for result in scored) / max(len(scored), 1)
-    if score := accuracy(answers, chance):
-        habit = f" The same guesses in another order would score {score.chance:.0%}." * (score.chance > chance + 0.005)
-        say(
-            f"First attempts: {score.hits} of {score.trials} right (95% interval {score.low:.0%} to {score.high:.0%}; "
-            f"chance {chance:.1%}){', on simulated EEG' * scored[0].simulated}.{habit}"
-        )
+    for title, score in (("First attempts", accuracy(scored)), ("Claims, fog aside", claim_accuracy(scored))):
+        if score:
+            interval = f"95% interval {score.low:.0%} to {score.high:.0%}; chance {score.chance:.1%}"
+            swayed = " Words said after the cloud was seen are no evidence of a signal." * (not score.fixed)
+            nature = ", on simulated EEG" * scored[0].simulated
+            say(f"{title}: {score.hits} of {score.trials} right ({interval}){nature}.{swayed}")
 
 
 def print_calibration(done: Calibrated, as_json: bool) -> None:

@@ -1,6 +1,6 @@
 """`dreamwalking replay`: run a session again, or decode recordings."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +10,7 @@ from ..base.errors import InputError
 from .options import CatalogueFolder, Choice, Config, Events, Json
 
 if TYPE_CHECKING:
+    from ..session.engine.plan import Prior
     from ..session.store.session import Session
 
 
@@ -70,8 +71,7 @@ def _again(
     from contextlib import nullcontext
 
     from ..configs.load import settings_from
-    from ..retrieval.words import Vocabulary
-    from ..session.candidates import candidates_of
+    from ..session.candidates import prior_of
     from ..session.offline import replay as replaying
     from .printing import print_results, say
 
@@ -83,14 +83,18 @@ def _again(
         )
     settings = settings_from(config, base=manifest.settings)
     models = replaying.models_for(session, settings, catalogue_folder, refit)
-    candidates = None
+    priors = None
     if choice or catalogue_folder:
-        catalogue = manifest.catalogue.open(catalogue_folder)
-        narrowed = manifest.plan.choice is not None and manifest.plan.choice.names and not choice
-        vocabulary, anchors = Vocabulary(catalogue, settings.speech.language), session.model(manifest.model).anchors
-        candidates = None if narrowed else candidates_of(choice or "all", catalogue, vocabulary, anchors)
+        catalogue, anchors = manifest.catalogue.open(catalogue_folder), session.model(manifest.model).anchors
+        priors = cache(partial(prior_of, catalogue=catalogue, language=settings.speech.language, anchors=anchors))
+
+    def restated(then: "Prior") -> "Prior":
+        """A list of candidates stays as it was, and the whole catalogue becomes the whole of the new one."""
+        listed = then.choice is not None and then.choice.names and not choice
+        return then if listed or not priors else priors(choice or ("mostly-anchors" if then.favoured else "all"))
+
     with models or nullcontext():
-        trials = replaying.replay(session, settings, models, candidates, chunk_size)
+        trials = replaying.replay(session, settings, models, restated, chunk_size)
         results = print_results(replaying.verified(trials) if verify else (trial.now for trial in trials), as_json)
     if verify:
         decided = sum(bool(result.ranking) for result in results)

@@ -18,9 +18,9 @@ class SessionSettings(Section):
     retries: Annotated[int, Field(ge=0, le=10)] = 2
     """Further attempts after a wrong guess, before the spoken object is shown as given."""
     hypotheses: Annotated[int, Field(ge=1, le=5)] = 3
-    """How many leading hypotheses share the particles."""
+    """How many hypotheses, the claim's and its rivals', share the particles."""
     kind_probability: Annotated[float, Field(gt=0.5, lt=1)] = 0.7
-    """How probable a kind ("an animal") must be before it is named."""
+    """How probable a narrower claim ("a mammal", "a dog") must be to replace a wider one that rose further."""
     markers: str | None = None
     """The name or source id of an LSL marker stream whose markers start trials."""
     publish_markers: bool = True
@@ -59,8 +59,8 @@ class CalibrationSettings(Section):
 class StudySettings(Section):
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")] | None = None
     """With a name, a live session runs the trials planned here, and belongs to that study."""
-    candidates: Literal["all", "anchors"] | tuple[str, ...] = "anchors"
-    """What the decoder chooses among: "all", "anchors", or a list of words or wnids."""
+    candidates: Literal["all", "mostly-anchors", "anchors"] | tuple[str, ...] = "anchors"
+    """What the decoder chooses among: "all", "mostly-anchors", "anchors", or a list of words or wnids."""
     trials: Annotated[int, Field(ge=1, le=5000)] = 60
     """Live trials in a session."""
     cued_share: Annotated[float, Field(ge=0, le=1)] = 0.67

@@ -13,8 +13,11 @@ from ..base import archive
 from ..base.errors import InputError
 from .data import rows_of
 from .kinds import KINDS, Decoder
+from .sharing import Sharing
 from .tangent import MEMORY, Centre
 from .threads import one_thread
+
+MOSTLY = 0.8  # the share of trials that someone who was told to keep mostly to some concepts gives to them
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class HeldOut:
 class Decoding:
     """`probabilities` follows `Model.ids`. `order` indexes it, best candidate first, even where it is flat.
 
-    `centre` is the one to decode the day's next epoch from.
+    `centre` is the one to decode the day's next epoch from. `prior` is what `probabilities` would be with no EEG.
     """
 
     vector: NDArray[np.float32]
@@ -44,6 +47,7 @@ class Decoding:
     order: NDArray[np.intp]
     confidence: float
     centre: Centre
+    prior: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +70,22 @@ class Model:
     """For each of `ids`, learnt from spoken words. Without it every candidate is equally likely beforehand."""
     donors: tuple[str, ...] = ()
     """Names the other people's trials that it was given to start from."""
+    sharing: Sharing | None = None
+    adapted: bool = False
+    """Whether it has learnt from words, which it does only once they and the calibration show a signal."""
 
     @one_thread()
     def decode(
-        self, covariances: NDArray[np.floating], candidates: Sequence[str] | None = None, centre: Centre | None = None
+        self,
+        covariances: NDArray[np.floating],
+        candidates: Sequence[str] | None = None,
+        centre: Centre | None = None,
+        favoured: Sequence[str] = (),
     ) -> Decoding:
         """Decode one or more epochs of one concept, in µV² (n_repeats, n_bands, n_channels, n_channels).
 
         `centre` is that of the day's last decoding, or `Centre(day)` for its first. Without it no day is followed.
+        `favoured` are the candidates that the person was told to keep to, mostly. That overrides `log_prior`.
         """
         rows = np.arange(len(self.ids)) if candidates is None else np.unique(rows_of(candidates, self._rows))
         if not len(rows):
@@ -81,15 +93,28 @@ class Model:
         features, centre = self.features(covariances, centre)
         features = features.mean(axis=0, keepdims=True)
         scores = self.decoder.scores(features, len(covariances))[0]
-        if self.log_prior is not None and self.sharpness:
-            scores += self.log_prior / self.sharpness
-        order = rows[np.argsort(-scores[rows])]
-        logits = self.decoder.logits(scores, self.sharpness)[rows]
-        probabilities = np.zeros(len(self.ids))
-        probabilities[rows] = np.exp(logits - logits.max())
-        probabilities /= probabilities.sum()
+        if self.sharing and self.sharpness and self.sharing.untried[rows].any():
+            scores = self.sharing.shared(self.sharpness * scores) / self.sharpness
+        log_prior = self._log_prior(rows, favoured)
+        order = rows[np.argsort(-(scores[rows] + log_prior / max(self.sharpness, 1e-9)))]
+        probabilities, prior = both = np.zeros((2, len(self.ids)))
+        logits = self.decoder.logits(scores, self.sharpness)[rows] + log_prior
+        probabilities[rows], prior[rows] = np.exp(logits - logits.max()), np.exp(log_prior)
+        both /= both.sum(axis=1, keepdims=True)
         vector = self.decoder.vectors(features)[0].astype(np.float32)
-        return Decoding(vector, probabilities, order, float(probabilities[order[0]]), centre)
+        return Decoding(vector, probabilities, order, float(probabilities[order[0]]), centre, prior)
+
+    def _log_prior(self, rows: NDArray[np.intp], favoured: Sequence[str]) -> NDArray[np.floating]:
+        if not favoured:
+            return np.zeros(len(rows)) if self.log_prior is None else self.log_prior[rows]
+        # The other trials are free, so they too may fall on a favoured concept.
+        chosen = np.isin(rows, rows_of(favoured, self._rows))
+        return np.log(MOSTLY * chosen / max(chosen.sum(), 1) + (1 - MOSTLY) / len(rows))
+
+    @property
+    def has_signal(self) -> bool:
+        """Whether a signal was established. Without one the probabilities only rank, and nothing is to be claimed."""
+        return self.sharpness > 0 and (self.adapted or self.score.advice in ("ready", "record-more"))
 
     def features(
         self, covariances: NDArray[np.floating], centre: Centre | None = None
@@ -134,7 +159,8 @@ class Model:
         if tree["kind"] not in KINDS:
             raise InputError(f"{path} holds a decoder of the kind {tree['kind']!r}, which is newer. Upgrade.")
         decoder = KINDS[tree["kind"]].from_tree(tree["decoder"])
-        model = Model(**tree | {"score": HeldOut(**tree["score"]), "decoder": decoder})
+        sharing = Sharing(**tree["sharing"]) if tree.get("sharing") else None
+        model = Model(**tree | {"score": HeldOut(**tree["score"]), "decoder": decoder, "sharing": sharing})
         vars(model)["identity"] = archive.digest(stored)  # logs name a model by what was stored
         return model
 

@@ -9,6 +9,9 @@ from scipy import sparse
 
 from .mesh import Mesh, unit
 
+BLUR = 0.045
+PALE = np.array([[70, 120, 215], [205, 232, 255]], np.float32)  # what black and white become
+
 
 @dataclass(frozen=True, eq=False)
 class Particles:
@@ -42,6 +45,19 @@ def _draws(count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the particles' order (count,), and the weights of the three corners of each one's face (3 * count,)."""
     random = np.random.default_rng(0)
     return random.permutation(count), random.dirichlet((1, 1, 1), count).astype(np.float32).ravel()
+
+
+def blurred(positions: np.ndarray, colours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return positions (n, 3) and uint8 sRGB (n, 3) that keep a shape's outline, and lose its detail and its hue."""
+    lightness = colours @ np.full((3, 1), 1 / (3 * 255), np.float32)
+    return (1 - BLUR) * positions + _jitter(len(positions)), (PALE[0] + lightness * (PALE[1] - PALE[0])).astype(
+        np.uint8
+    )
+
+
+@lru_cache(maxsize=1)
+def _jitter(count: int) -> np.ndarray:
+    return BLUR * np.random.default_rng(0).standard_normal((count, 3), np.float32)
 
 
 def share(probabilities: Sequence[float] | np.ndarray, total: int) -> list[int]:

@@ -43,6 +43,13 @@ class Press(Message):
     time_s: float
 
 
+class Drop(Message):
+    """Where the state has `can_drop`: put the cloud aside, or go on without the retries."""
+
+    type: Literal["drop"] = "drop"
+    step: Count
+
+
 class Interrupt(Message):
     """The scene lost focus or visibility, so a trial under way cannot be trusted."""
 
@@ -86,6 +93,10 @@ class Choose(Message):
     type: Literal["choose"] = "choose"
     concept: Text | None
     autoplay: bool
+    text: Text | None = None
+    """A word for anything in the catalogue, in place of `concept`."""
+    anchors_only: bool | None = None
+    """Switch between the anchors and the whole catalogue."""
 
 
 class Control(Message):
@@ -120,6 +131,15 @@ class Block(Message):
     blocked: bool = True
 
 
+class Tell(Message):
+    """Operator only: what the participant has been told to imagine, from the next trial on."""
+
+    type: Literal["tell"] = "tell"
+    told: Literal["anything", "mostly-anchors", "anchors", "these"]
+    words: Annotated[tuple[Text, ...], Field(max_length=1000)] = ()
+    """For `these`: two or more words or wnids."""
+
+
 class Note(Message):
     """Operator only: a remark for the session's log."""
 
@@ -127,6 +147,6 @@ class Note(Message):
     text: Annotated[str, Field(min_length=1, max_length=2000)]
 
 
-OperatorOnly = Control | Exclude | Baseline | Block | Note
-ClientMessage = Hello | Pong | Shown | Press | Interrupt | Missed | Word | Correct | Rate | Choose | OperatorOnly
+OperatorOnly = Control | Exclude | Baseline | Block | Tell | Note
+ClientMessage = Hello | Pong | Shown | Press | Drop | Interrupt | Missed | Word | Correct | Rate | Choose | OperatorOnly
 CLIENT_MESSAGE: TypeAdapter[ClientMessage] = TypeAdapter(Annotated[ClientMessage, Field(discriminator="type")])

@@ -34,41 +34,62 @@ class Hypothesis(Message):
 
 
 class Kind(Message):
-    """The most specific kind of thing that is probably right."""
+    name: str
+    """With its article: "an animal"."""
+    probability: Probability
+
+
+class Claim(Message):
+    """The most specific thing that the cloud stands behind."""
 
     name: str
+    """With its article: "an animal", or "a dog"."""
     probability: Probability
+    chance: Probability
+    """Its probability with no EEG."""
+    example: str | None
+    """For a kind, the first hypothesis with its article. It is no more than an example. Null for a concept."""
+    rivals: tuple[Kind, ...]
+    """What each further hypothesis stands for: another kind, or itself."""
 
 
 class Guess(Message):
     trial: Count
     hypotheses: tuple[Hypothesis, ...]
-    """Best first."""
+    """The concept that best stands for the claim, and then one for each rival."""
     confidence: Probability
     """The probability that the first hypothesis is right."""
     coherence: Probability
-    """How far the cloud condenses: confidence, rescaled so that chance is 0."""
+    """How far the cloud condenses: how far the claim's probability has risen from its chance towards 1."""
     kind: Kind | None
+    """The claim, if that is a kind."""
     repeats: Count
     """How many imaginings the guess rests on."""
+    claim: Claim | None = None
+    """Null for fog."""
 
 
 class Verdict(Message):
     trial: Count
     outcome: Literal["solid", "dissolve", "given", "unknown"]
-    """`given` shows the spoken object after the retries ran out. `unknown`: the catalogue lacks the word."""
+    """`given` shows the spoken object, though it was not decoded. `unknown`: the catalogue cannot show the word."""
     heard: str
     sense: str
     """The meaning that the word was taken in."""
     picture: str | None
     """The key of the picture, and of the solid, to show. Null unless the outcome is `solid` or `given`."""
+    right_kind: bool = False
+    """The claim was a kind that holds the word. The cloud does not scatter: if `given`, it flows into the object."""
 
 
 class Candidates(Message):
     count: Count
     chance: Probability
+    """How often the best guess without EEG would be right."""
     names: tuple[str, ...]
     """Empty when the choice is the whole catalogue."""
+    favoured: tuple[str, ...] = ()
+    """The names of those that the participant was told to keep to, mostly."""
 
 
 class Progress(Message):
@@ -87,6 +108,8 @@ class Demo(Message):
     options: tuple[Option, ...]
     chosen: str | None
     autoplay: bool
+    anchors_only: bool = False
+    """Whether the decoder chooses among the ten that it was calibrated on, instead of the whole catalogue."""
 
 
 class State(Message):
@@ -111,8 +134,10 @@ class State(Message):
     trial: Count | None = None
     """The trial that a `word`, a `rate` or audio belongs to."""
     can_speak: bool = False
-    """Whether the microphone is wanted now."""
+    """Whether the microphone is wanted now. In the demo, with no `can_type`, speech chooses what to imagine."""
     can_type: bool = False
+    can_drop: bool = False
+    """Whether the participant may leave this object, with `drop`, and start afresh."""
     undoable: Count | None = None
     """The trial whose word the participant may still correct or, in the phase `listening`, withdraw."""
     can_miss: bool = False

@@ -44,6 +44,8 @@ class Accuracy(Message):
     low: Probability
     high: Probability
     """With `low`, the 95% interval."""
+    fixed: bool = False
+    """Whether every label was fixed before its cloud was seen. Otherwise the score is no evidence of a signal."""
 
 
 class Stage(Message):
@@ -90,6 +92,8 @@ class Status(Message):
     clocks: tuple[Clock, ...]
     channels: tuple[Channel, ...]
     accuracy: Accuracy | None
+    claims: Accuracy | None = None
+    """The same for the clouds that were not fog. Where some labels were fixed beforehand, only those count."""
     stages: tuple[Stage, ...]
     trials: tuple[TrialRow, ...]
     """The latest few, newest first."""

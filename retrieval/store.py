@@ -38,6 +38,8 @@ class Concept(BaseModel):
     id: str
     name: str
     photos: int
+    category: str | None = None
+    """The collection's own, if it has some."""
 
 
 class IndexSpec(BaseModel):
@@ -109,6 +111,7 @@ def key_of(data: bytes) -> int:
 def identity_of(concepts: list[Concept], *arrays: np.ndarray) -> str:
     """Name a catalogue by its concepts and by the bytes of `arrays`, of any shape."""
     digest = hashlib.sha256(json.dumps([(concept.id, concept.photos) for concept in concepts]).encode())
+    digest.update("".join(f"{concept.id} {concept.category}" for concept in concepts if concept.category).encode())
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()[:16]

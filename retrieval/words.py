@@ -61,6 +61,15 @@ class Vocabulary:
             "wnid that `dreamwalking catalogue info --concepts` lists, or choose another catalogue with --catalogue."
         )
 
+    def taken_as(self, concept: str) -> str | None:
+        """Return the catalogue's concept that can stand for this one: itself, or a dog for a poodle.
+
+        That is the nearest that it is a kind of, if that is one step up or an everyday thing. "Animal" is too wide.
+        """
+        synset = wordnet.synset(concept)
+        near = {concept, *(synset.parents if synset else ()), *everyday.entries()}
+        return max(sorted(wordnet.ancestors(concept) & self._ids & near), key=wordnet.depth, default=None)
+
     def phrases(self) -> dict[str, str]:
         """Return every word that names a concept of the catalogue, as it is written, with that concept."""
         return {

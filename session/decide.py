@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from ..acquisition.channels.layout import normalise, pick
 from ..acquisition.channels.quality import screen_epoch
 from ..acquisition.epoch import Epoch
+from ..configs.settings import Settings
 from ..decoder.covariance import band_covariances
 from ..decoder.model import Decoding, Model
 from ..decoder.settings import DecoderSettings
 from ..decoder.tangent import Centre
+from .claims.choice import claim_of, recorded
 from .engine.events import Decision
+from .engine.plan import Prior
 from .store.days import same_day
 
 RANKING_LENGTH = 20
@@ -87,13 +90,15 @@ def decide(
     centre: Centre,
     imaginings: Sequence[Samples],
     rate_hz: float,
-    settings: DecoderSettings,
-    candidates: Sequence[str],
+    settings: Settings,
+    prior: Prior,
     ranking_length: int | None = RANKING_LENGTH,
 ) -> tuple[Decision, Decoding]:
     """Decode one or more imaginings of one object. The result depends on the arguments alone."""
-    covariances = [covariances_of(each, rate_hz, settings, model.channels, model.excluded) for each in imaginings]
-    decoding = model.decode(np.stack(covariances), None if tuple(candidates) == model.ids else candidates, centre)
+    covariances = [covariances_of(x, rate_hz, settings.decoder, model.channels, model.excluded) for x in imaginings]
+    candidates = None if prior.candidates == model.ids else prior.candidates
+    decoding = model.decode(np.stack(covariances), candidates, centre, prior.favoured)
+    claim = claim_of(model, decoding, settings.session.kind_probability)
     leading = decoding.order[:ranking_length]
     decision = Decision(
         model=model.identity,
@@ -101,6 +106,7 @@ def decide(
         ranking=tuple(model.ids[row] for row in leading),
         probabilities=tuple(decoding.probabilities[leading].tolist()),
         confidence=decoding.confidence,
-        chance=1 / len(decoding.order),
+        chance=decoding.prior[leading[0]],
+        claim=claim and recorded(claim, model),
     )
     return decision, decoding

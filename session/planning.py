@@ -15,7 +15,7 @@ from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import Vocabulary
 from .decide import Screen
 from .engine.events import Fitted
-from .engine.plan import Anchor, Choice, Plan, calibration_agenda, realignment_agenda, study_agenda
+from .engine.plan import Anchor, Plan, Prior, calibration_agenda, realignment_agenda, study_agenda
 from .live.guess_builder import GuessBuilder
 from .recorded import layout_for
 from .store.calibration import Calibration
@@ -61,22 +61,20 @@ def live_plan(
     participant: Participant,
     catalogue: Catalogue,
     settings: Settings,
-    candidates: Sequence[str],
+    prior: Prior,
     anchors: Sequence[str],
     realign: bool,
     demo: bool = False,
 ) -> Plan:
     """In a study the cued targets are the candidates or, if that is the whole catalogue, the anchors."""
     _check_window(settings)
-    narrowed = candidates if len(candidates) < len(catalogue.ids) else ()
+    narrowed = prior.candidates if len(prior.candidates) < len(catalogue.ids) else ()
     agenda = realignment_agenda(settings.calibration) if realign else ()
     if settings.study.name:
         targets = [_anchor(catalogue, settings, concept) for concept in narrowed or anchors]
         agenda += study_agenda(targets, settings, _seed(participant, settings))
-    names = tuple(catalogue.name(concept, settings.speech.language) for concept in narrowed)
-    choice = Choice(count=len(candidates), chance=1 / len(candidates), names=names)
     options = tuple(_anchor(catalogue, settings, concept) for concept in anchors) if demo else ()
-    return Plan(mode="live", agenda=agenda, candidates=tuple(candidates), choice=choice, demo_options=options)
+    return Plan(mode="live", agenda=agenda, demo_options=options, **dict(prior))
 
 
 def _anchor(catalogue: Catalogue, settings: Settings, concept: str, pictures: tuple[str, ...] = ()) -> Anchor:

@@ -19,10 +19,9 @@ from ..configs.settings import Settings
 from ..protocol.client import Control
 from ..protocol.ports import Clients, Departed, Received
 from ..retrieval.catalogue import Catalogue
-from ..retrieval.words import Vocabulary
 from ..server.server import Server
 from . import planning
-from .candidates import candidates_of
+from .candidates import prior_of
 from .departures import with_departures
 from .live.calibration_runner import CalibrationRunner
 from .live.diagnostics import Diagnostics
@@ -148,16 +147,16 @@ class Station:
         catalogue.check_photos()
         model = models.get(calibration.spec(settings, catalogue.identity))
         planned = settings.study.candidates if settings.study.name else "all"
-        vocabulary = Vocabulary(catalogue, settings.speech.language)
-        candidates = candidates_of(choice or planned, catalogue, vocabulary, model.anchors)
+        prior = prior_of(choice or planned, catalogue, settings.speech.language, model.anchors)
         if choice and settings.study.name:
-            settings = settings.changed("study", candidates=choice if choice in ("all", "anchors") else candidates)
+            named = choice in ("all", "mostly-anchors", "anchors")
+            settings = settings.changed("study", candidates=choice if named else prior.candidates)
         with self._connections(follow=settings) as connections:
             stream, session = self.source.description, resumed
             planning.check_same_nature(calibration.manifest.simulated, stream)
             if session is None:
                 realign = (connections.markers is None and not is_today(model.day)) if realign is None else realign
-                plan = planning.live_plan(participant, catalogue, settings, candidates, model.anchors, realign, demo)
+                plan = planning.live_plan(participant, catalogue, settings, prior, model.anchors, realign, demo)
                 plan = with_departures(plan, settings, study, calibration)
                 session = planning.new_session(participant, plan, catalogue, settings, stream, model=model)
             runner = LiveRunner(session, models, connections, on_result, trials)

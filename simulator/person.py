@@ -118,7 +118,8 @@ class SimulatedPerson(threading.Thread):
     def _begin_trial(self, state: State) -> None:
         retrying = state.verdict is not None and state.verdict.outcome == "dissolve"
         if not (self._cued or retrying):
-            self._concept = self._random.choice(list(self._names))
+            listed = state.demo.options if state.demo and state.demo.anchors_only else ()
+            self._concept = self._random.choice([option.concept for option in listed] or list(self._names))
             if state.demo:
                 self.send(client.Choose(concept=self._concept, autoplay=state.demo.autoplay))
         self._amplifier.brain.imagine(self._concept, state.blackout_s)

@@ -41,8 +41,8 @@ class Simulation:
 
         def sit_down(session: Session, server: Server) -> None:
             plan, language = session.manifest.plan, self.settings.speech.language
-            known = [task.anchor for task in plan.agenda if task.anchor] or plan.demo_options
-            concepts = [anchor.concept for anchor in known] or plan.candidates
+            cued = [task.anchor.concept for task in plan.agenda if task.anchor]
+            concepts = cued or (self.catalogue.ids if plan.demo_options else plan.candidates)
             names = {concept: self.catalogue.name(concept, language) for concept in concepts}
             access = server.socket_url, server.token("scene")
             person = SimulatedPerson(

@@ -26,7 +26,9 @@ from dreamwalking.simulator.brain import Brain
 
 CATALOGUE = Catalogue.open(STARTER)
 WORDS = ("dog", "cup", "apple", "guitar")
-CONCEPT = {word: Vocabulary(CATALOGUE).require(word) for word in (*WORDS, "house")}
+CONCEPT = {
+    word: Vocabulary(CATALOGUE).require(word) for word in (*WORDS, "house", "horse", "car", "banana", "hammer", "goat")
+}
 PATIENCE_S = 90
 
 
@@ -45,12 +47,12 @@ class FaultyBrain(Brain):
         return samples
 
 
-def calibrate(pseudonym="P01", signal_uv=8.0, noise_seed=0, blocks=8):
+def calibrate(pseudonym="P01", signal_uv=8.0, noise_seed=0, blocks=8, words=WORDS):
     """Store a calibration of the simulated person, without a session."""
     brain = FaultyBrain(signal_uv, noise_seed)
     collection = CalibrationData(Settings(), CATALOGUE, brain.channels, simulated=True)
     for block in range(blocks):
-        for word in WORDS:
+        for word in words:
             brain.imagine(CONCEPT[word], 4)
             label = Label(concept=CONCEPT[word], day=RECORDINGS, rate_hz=128, window_s=(0, 4), block=block)
             collection.items.append(Example(label, brain.take(512)))

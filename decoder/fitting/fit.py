@@ -1,7 +1,7 @@
 """Fit a model to a person's trials."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..alignment import align
 from ..data import ConceptSpace, Trials
 from ..model import Model
 from ..settings import DecoderSettings
+from ..sharing import Sharing
 from ..threads import one_thread
 from .held_out import assess, block_folds
 from .recipes import RECIPES, Problem
@@ -28,12 +29,13 @@ def fit(
     rests: Mapping[str, NDArray[np.floating]] = {},
     day: str | None = None,
     donors: Mapping[str, Trials] = {},
+    branches: Sequence[tuple[str, str]] = (),
 ) -> Model:
     """Return the model that decodes `day`, by default the last with trials, without the `excluded` channels.
 
     `rests` holds eyes-open rest by day, in µV² (n_epochs, n_bands, n_channels, n_channels). A day without any is
     aligned by its trials, and a day with neither is taken to be like the last with trials. `donors` are other people's
-    trials to start from, by any name, in the same bands.
+    trials to start from, by any name, in the same bands. `branches` labels each concept's broad and narrow kind.
     """
     _check(trials, settings, rests)
     usable = usable_channels(trials, excluded)
@@ -45,7 +47,8 @@ def fit(
     day = trials.days[-1] if day is None else day
     alignments.setdefault(day, alignments[trials.days[-1]])
     rows, folds = space.rows(trials.concepts), block_folds(trials.days, trials.blocks)
-    problem = Problem(aligned(trials, alignments), montage(usable), folds, space, settings, tuple(donors.values()))
+    sharing, lent = Sharing.of(branches, len(space.ids)) if branches else None, tuple(donors.values())
+    problem = Problem(aligned(trials, alignments), montage(usable), folds, space, settings, lent, sharing)
     fitted = RECIPES[settings.recipe](problem)
     return Model(
         channels=tuple(trials.channels),
@@ -61,6 +64,7 @@ def fit(
         days=tuple(alignments),
         alignments=np.array(list(alignments.values())),
         donors=tuple(donors),
+        sharing=fitted.sharing,
     )
 
 

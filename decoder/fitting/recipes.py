@@ -1,16 +1,20 @@
 """How each kind of decoder is fitted."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..chain import FilterBank, Ridge, Span, features_of
 from ..data import ConceptSpace, Trials
-from ..kinds import CombinedDecoder, Decoder, PlainDecoder
+from ..kinds import CombinedDecoder, Decoder, PlainDecoder, SourceDecoder
 from ..settings import DecoderSettings
+from ..sharing import Sharing
+from .gains import fit_gains
 from .held_out import Weighing, cross_validate, spread, weigh
+from .likelihood import fit_likelihood
+from .relevance import ordinary, ridge_problem
 from .selection import SourceFit
 from .sources import capped, typical, whitener
 from .tangents import TangentFit, borrow, fit_space
@@ -32,6 +36,7 @@ class Problem:
     space: ConceptSpace
     settings: DecoderSettings
     donors: Sequence[Trials] = ()
+    sharing: Sharing | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,7 @@ class Fitted:
     decoder: Decoder
     weighing: Weighing
     sharpness: float
+    sharing: Sharing | None
 
 
 def fit_default(problem: Problem) -> Fitted:
@@ -69,7 +75,19 @@ def fit_default(problem: Problem) -> Fitted:
     weighing = weigh(parts, usual[: len(parts)], rows, folds)
     scaled = tuple(ridge.scaled(1 / spread(each)) for ridge, each in zip(ridges, readouts, strict=True))
     decoder = CombinedDecoder(sources.train(rows, everything), tangent_space, scaled, weighing.weights)
-    return Fitted(decoder, weighing, weighing.signal)
+    powers = features_of(decoder.sources.banks, trials.covariances)
+
+    def by_other_anchors(chosen: NDArray[np.bool_], few: ConceptSpace, places: NDArray[np.intp]) -> NDArray:
+        used = chosen & ordinary(powers)
+        ridge = Ridge(np.linalg.lstsq(*ridge_problem(powers[used], places[used], few.directions[places[used]]))[0])
+        likelihood = fit_likelihood(powers[used], places[used], ridge, few.coordinates)
+        own = tangents.train(places, chosen, few).scaled(1 / spread(readouts[0]))
+        others = replace(decoder, sources=SourceDecoder((), ridge, likelihood), ridges=(own,))
+        features = np.hstack([powers, vectors])[~chosen]
+        return weighing.signal * replace(others, weights=weighing.weights[:2]).scores(features)
+
+    sharing = problem.sharing and fit_gains(problem.sharing, by_other_anchors, rows, space)
+    return Fitted(decoder, weighing, weighing.signal, sharing)
 
 
 def fit_plain(problem: Problem) -> Fitted:
@@ -94,7 +112,8 @@ def fit_plain(problem: Problem) -> Fitted:
 
     cosines = cross_validate(by_cosine, rows, problem.folds)
     weighing = weigh([cosines], [OWN_WEIGHT * _maturity(rows) / spread(cosines)], rows, problem.folds)
-    return Fitted(train(np.ones(len(rows), dtype=bool)), weighing, weighing.signal * float(weighing.weights[0]))
+    sharpness = weighing.signal * float(weighing.weights[0])
+    return Fitted(train(np.ones(len(rows), dtype=bool)), weighing, sharpness, problem.sharing)
 
 
 def _maturity(rows: NDArray[np.intp]) -> float:

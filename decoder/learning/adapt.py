@@ -90,6 +90,8 @@ def _adapt_combined(
         # The sources were chosen on the calibration trials, which flatters them here: they may only lower it.
         sharpness=min(signal, float(weigh([after[:, seen]], [1.0], places, lesson.folds).weights[0])),
         log_prior=_log_prior(rows, spoken, len(space.ids)) if settings.expect_repeats else None,
+        sharing=model.sharing and model.sharing.after(rows, len(space.ids)),
+        adapted=True,
     )
     return Update(adapted, True, f"Learnt from {spoken.sum()} of {sum(map(len, words))} words.")
 

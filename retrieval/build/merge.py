@@ -28,6 +28,7 @@ def merge(
 ) -> None:
     """`parts` holds the result of each of the plan's shards. An earlier catalogue's photos come first, and all stay."""
     names = plan.names | ({concept.id: concept.name for concept in earlier.manifest.concepts} if earlier else {})
+    categories = {each.id: each.category for each in (earlier.manifest.concepts if earlier else ())} | plan.categories
     ids = np.array(sorted(names))
     concepts, places, clarity, usable = _gather(plan, parts, ids, report)
     files, held = plan.files, earlier.photo_count if earlier else 0
@@ -56,7 +57,7 @@ def merge(
     used, places["file"] = np.unique(places["file"], return_inverse=True)
     photos = Photos(plan.root, [files[file] for file in used], places, clarity[order], vectors)
     listed = [
-        store.Concept(id=id_, name=names[id_], photos=count)
+        store.Concept(id=id_, name=names[id_], photos=count, category=categories.get(id_))
         for id_, count in zip(ids[present].tolist(), counts.tolist(), strict=True)
     ]
     means = cls.astype(np.float32), middle.astype(np.float32)

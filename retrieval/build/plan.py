@@ -11,6 +11,7 @@ import numpy as np
 from ..encoder_spec import EncoderSpec
 from ..language import wordnet
 from ..words import concept_for_folder, name_of
+from .categories import read_categories
 from .shard import Shard
 from .sources import Listing, Skipped
 from .subjects import Selection
@@ -42,6 +43,7 @@ class BuildPlan:
         for listing in listings:
             self._add(listing)
         selection.check(concept for concept, _ in self._concepts.values())
+        self.categories = read_categories(root, {concept for concept, _ in self._concepts.values()})
 
     def shard(self, entries: np.ndarray, encoder: EncoderSpec, extended: Path | None) -> Shard:
         """Return the job for `entries` (n_photos,)."""
@@ -89,7 +91,7 @@ class BuildPlan:
         if label not in self._concepts:
             notes, concept, name = self._report.notes, concept_for_folder(label), label.replace("_", " ")
             if concept is None:
-                notes.append(f"WordNet has no object called {label}. It goes by that name, and has no kind.")
+                notes.append(f"WordNet has no object called {label}. It goes by that name.")
             elif wordnet.WNID.match(label):
                 name = name_of(concept)
             elif synset := wordnet.synset(concept):

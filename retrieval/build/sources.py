@@ -15,6 +15,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ..language.wordnet import WNID
+from .categories import FILE as CATEGORIES
 
 LAYOUT = (
     "Give each concept a subfolder of photos, named by its wnid or a plain word, as in PHOTOS/dog/1.jpg, "
@@ -79,6 +80,8 @@ def survey(photos: Path, skipped: Skipped) -> tuple[Path, list[PhotoSource]]:
             sources.append(PhotoSource(path.name, path.name))
         elif path.suffix.lower() == ".tar" and path.is_file():
             sources += _sources_in(path, skipped)
+        elif path.name == CATEGORIES and path != photos:
+            continue
         elif path != photos:
             skipped.add(_why_no_photo(path.name) or "not in a subfolder", path.name)
         elif path.name.lower().endswith(COMPRESSED):

@@ -40,6 +40,7 @@ class Engine:
         self.dropped = 0
         """How many of the plan's trials the operator has done without."""
         self.demo = events.Chosen(concept=next((option.concept for option in plan.demo_options), None), autoplay=False)
+        self._imagined = self.demo.concept
         self._cue_onset: Moment | None = None
         self._rejections = 0
         self._outputs: list[Output] = []
@@ -64,6 +65,9 @@ class Engine:
                 self._on_elapsed()
             case events.Pressed(step=self.step) if self.action:
                 self._on_press(event.moment)
+            case events.Dropped(step=self.step) if self.can_drop:
+                self._return_to = None
+                self._proceed()
             case events.Marked() if not (self.agenda or self.plan.trials) and self.phase not in ("paused", "finished"):
                 self._abandon("A marker started another trial.", markers_too=False)
                 self._return_to = None
@@ -114,6 +118,11 @@ class Engine:
         return "continue" if self.phase in ("instruction", "break", "verdict") else None
 
     @property
+    def can_drop(self) -> bool:
+        """Whether the next press would go on with the object on display."""
+        return not self.agenda and (self.phase == "cloud" or (self.phase == "verdict" and self.outcome == "dissolve"))
+
+    @property
     def blind(self) -> bool:
         """Whether results must be withheld. A session that was ended early can be resumed, so it stays blind."""
         return self.plan.blind and bool(self.agenda)
@@ -148,11 +157,9 @@ class Engine:
         """The verdict on the trial on display."""
         if self.trial is None or (word := self.trial.word) is None:
             return None
-        if word.similarity is None:
-            return "unknown"
-        if word.matches:
-            return "solid"
-        if self.agenda or self.trial.began.retry < self.settings.session.retries:
+        if word.verdict in (None, "right"):
+            return "solid" if word.verdict else "unknown"
+        if word.verdict == "wrong" and (self.agenda or self.trial.began.retry < self.settings.session.retries):
             return "dissolve"
         return "given" if word.picture else "unknown"
 
@@ -161,6 +168,7 @@ class Engine:
 
     def _enter(self, phase: Phase, notice: str | None = None) -> None:
         self.phase, self.notice, self.shown = phase, notice, None
+        self.demo = self.demo.model_copy(update={"refusal": None})
         self.step += 1
 
     def _decide(self, output: Output) -> None:
@@ -220,8 +228,10 @@ class Engine:
             self._begin(task.kind, moment, block=task.block, sham=task.sham, **cue)
         else:
             before = self.trial
-            self._return_to = before
-            if before is None or before.began.purpose == "marker":
+            # A choice that a log holds without its name did not start another object.
+            another = self.demo.name and self.demo.concept != self._imagined
+            self._return_to, self._imagined = before, self.demo.concept
+            if before is None or before.began.purpose == "marker" or another:
                 self._begin("free", moment)
             elif self.phase == "cloud":
                 builds_on = (*before.began.builds_on, before.number)

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from ...decoder.settings import AdaptationSettings, DecoderSettings
+from .plan import Prior
 from .record import Record
 
 Purpose = Literal["rest-open", "rest-closed", "practice", "calibration", "see", "cued", "free", "marker"]
@@ -39,6 +40,20 @@ class ModelSpec(Record):
     """The replay buffer: the names of its entries, in the order heard."""
 
 
+class DecidedClaim(Record):
+    """The most specific thing that a decision stands behind: a kind, or one concept."""
+
+    name: str
+    """In English, with its article."""
+    probability: float
+    chance: float
+    coherence: float
+    example: str
+    """The likeliest concept that it holds."""
+    roots: tuple[str, ...] | None
+    """For a kind, what belongs to it, as `kinds.belongs` takes it. None for the concept `example` alone."""
+
+
 class Decision(Record):
     model: str
     mask: tuple[str, ...]
@@ -48,6 +63,9 @@ class Decision(Record):
     """Of each concept in `ranking`."""
     confidence: float
     chance: float
+    """The probability of the first of `ranking` with no EEG."""
+    claim: DecidedClaim | None = None
+    """None for fog."""
 
 
 class ShownConcept(Record):
@@ -62,6 +80,15 @@ class ShownKind(Record):
     probability: float
 
 
+class ShownClaim(Record):
+    name: str
+    probability: float
+    chance: float
+    example: str | None
+    rivals: tuple[ShownKind, ...]
+    roots: tuple[str, ...] | None = None
+
+
 class ShownGuess(Record):
     """What a cloud showed. The protocol's `Guess` explains the fields."""
 
@@ -71,6 +98,7 @@ class ShownGuess(Record):
     coherence: float
     kind: ShownKind | None
     repeats: int
+    claim: ShownClaim | None = None
 
 
 class Opened(Record):
@@ -97,6 +125,19 @@ class Pressed(Record):
     type: Literal["pressed"] = "pressed"
     step: int
     moment: Moment
+
+
+class Dropped(Record):
+    """The participant left an object: a cloud without a word, or a wrong one without the retries."""
+
+    type: Literal["dropped"] = "dropped"
+    step: int
+
+
+class Told(Prior):
+    """What the participant is told to imagine from now on, which is the prior of later trials."""
+
+    type: Literal["told"] = "told"
 
 
 class Marked(Record):
@@ -183,6 +224,7 @@ class Judged(Record):
     heard: str
     by: Literal["voice", "scene", "operator"]
     concept: str | None
+    """What the word names or, if the catalogue lacks that, what it was taken as: a dog for a poodle."""
     sense: str
     similarity: float | None
     """The cosine between truth and hypothesis. None where there is no truth for the word."""
@@ -191,6 +233,15 @@ class Judged(Record):
     """A picture of the spoken concept."""
     painted: tuple[float, ...] | None = None
     """The truth vector, if a text-to-image model made it."""
+    in_claim: bool | None = None
+    """Whether the claim holds the word. None for fog, and for a word too wide to tell."""
+
+    @property
+    def verdict(self) -> Literal["right", "right kind", "wrong"] | None:
+        """None where the word could not be judged."""
+        if self.matches or self.in_claim:
+            return "right" if self.matches else "right kind"
+        return None if self.similarity is None and self.in_claim is None else "wrong"
 
 
 class Retracted(Record):
@@ -224,6 +275,9 @@ class Chosen(Record):
     type: Literal["choose"] = "choose"
     concept: str | None
     autoplay: bool
+    name: str | None = None
+    refusal: str | None = None
+    """The key of a sentence that says why the visitor's word changed nothing."""
 
 
 class Controlled(Record):
@@ -282,7 +336,7 @@ class Instructed(Record):
 Input = (
     (Opened | Displayed | Elapsed | Pressed | Marked | Interrupted | Missed | Signal | Delayed | Measured | Blocked)
     | (Spoke | Misheard | Judged | Retracted | ModelChanged | Fitted)
-    | (Rated | Chosen | Controlled | Excluded | Noted)
+    | (Dropped | Told | Rated | Chosen | Controlled | Excluded | Noted)
 )
 Output = Began | Abandoned | Instructed
 Event = Input | Output

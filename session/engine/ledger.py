@@ -17,12 +17,15 @@ from .events import (
     Rated,
     Retracted,
     ShownGuess,
+    Told,
 )
 
 
 @dataclass
 class Trial:
     began: Began
+    told: Told | None = None
+    """What the participant had last been told when it began. None for what the plan says."""
     measured: Measured | None = None
     rejected: str | None = None
     guess: ShownGuess | None = None
@@ -81,13 +84,14 @@ class Ledger:
         self.notes: list[Noted] = []
         self.blocked: list[str] = []
         """The pictures that were blocked in this session, and still are."""
+        self.told: Told | None = None
         for event in events:
             self.enter(event)
 
     def enter(self, event: Event) -> None:
         match event:
             case Began():
-                self.trials.append(Trial(event))
+                self.trials.append(Trial(event, self.told))
                 self._pending = [*self.pending(), self.trials[-1]]
             case Abandoned():
                 self.trials[event.trial].rejected = event.reason
@@ -101,6 +105,8 @@ class Ledger:
             case Judged() | Retracted():
                 for trial in self.imaginings(event.trial):
                     trial.word = event if isinstance(event, Judged) else None
+            case Told():
+                self.told = event
             case Rated():
                 self.trials[event.trial].vividness = event.vividness
             case ModelChanged():
@@ -129,8 +135,3 @@ class Ledger:
 
     def pending(self) -> list[Trial]:
         return [trial for trial in self._pending if trial.pending]
-
-    def answers(self) -> list[tuple[str, str]]:
-        """Return the guess and the truth of each first attempt that has both."""
-        first = [trial for trial in self.trials if trial.first_attempt]
-        return [(trial.decision.ranking[0], trial.truth) for trial in first if trial.decision and trial.truth]

@@ -28,6 +28,16 @@ class Choice(Record):
     count: int
     chance: float
     names: tuple[str, ...]
+    favoured: tuple[str, ...] = ()
+
+
+class Prior(Record):
+    """What the participant is told to imagine."""
+
+    candidates: tuple[str, ...] = ()
+    favoured: tuple[str, ...] = ()
+    """Those of the candidates to keep to, mostly."""
+    choice: Choice | None = None
 
 
 class Task(Record):
@@ -49,12 +59,10 @@ class Task(Record):
         return self.kind in ("calibration", "see", "cued", "free")
 
 
-class Plan(Record):
+class Plan(Prior):
     mode: Literal["calibration", "live"]
     agenda: tuple[Task, ...]
     """If it holds trials, the session ends with it. Otherwise free trials follow for as long as they are wanted."""
-    candidates: tuple[str, ...] = ()
-    choice: Choice | None = None
     demo_options: tuple[Anchor, ...] = ()
     extends: int | None = None
     """The number of the participant's calibration that this one adds to."""

@@ -7,8 +7,8 @@ from .engine import ON_DISPLAY, Engine
 def view(engine: Engine, simulated: bool) -> State:
     plan, phase, trial = engine.plan, engine.phase, engine.trial
     anchor = engine.agenda[0].anchor if phase in ("preview", "cue") else None
-    options = tuple(Option(concept=option.concept, name=option.name) for option in plan.demo_options)
-    demo = Demo(options=options, chosen=engine.demo.concept, autoplay=engine.demo.autoplay)
+    choice = (engine.ledger.told or plan).choice
+    refusal = engine.demo.refusal and engine.text(engine.demo.refusal)
     guess = trial.guess if trial and phase in ON_DISPLAY else None
     return State(
         step=engine.step,
@@ -17,23 +17,39 @@ def view(engine: Engine, simulated: bool) -> State:
         simulated=simulated,
         language=engine.settings.speech.language,
         prompt=engine.text(_prompt_key(engine)),
-        notice=engine.notice if engine.receiving or phase == "finished" else engine.text("waiting"),
+        notice=(engine.notice or refusal) if engine.receiving or phase == "finished" else engine.text("waiting"),
         action=engine.action,
         blackout_s=engine.settings.session.blackout_s,
         duration_s=engine.duration_s,
         trial=trial.number if trial else None,
-        can_speak=phase == "cloud" and engine.settings.speech.enabled,
+        can_speak=(phase == "cloud" or hears_choice(engine)) and engine.settings.speech.enabled,
         can_type=phase in ("cloud", "listening"),
+        can_drop=engine.can_drop,
         undoable=trial.number if trial and phase in ("verdict", "listening") else None,
         can_miss=phase == "ready" and engine.after_cue,
         cue=anchor.name if anchor and not engine.viewing else None,
         pictures=anchor.pictures if anchor and phase == "preview" else (),
         progress=_progress(engine),
-        candidates=plan.choice and Candidates.model_validate(plan.choice, from_attributes=True),
+        candidates=choice and Candidates.model_validate(choice, from_attributes=True),
         guess=guess and Guess.model_validate(guess, from_attributes=True),
         verdict=_verdict(engine) if phase == "verdict" else None,
-        demo=demo if plan.demo_options else None,
+        demo=_demo(engine) if plan.demo_options else None,
     )
+
+
+def hears_choice(engine: Engine) -> bool:
+    """Whether speech says what the demo's participant is to imagine."""
+    return bool(engine.plan.demo_options) and engine.phase in ("ready", "verdict")
+
+
+def _demo(engine: Engine) -> Demo:
+    """A concept that the visitor named joins the options for as long as it is chosen."""
+    chosen, names = engine.demo, {option.concept: option.name for option in engine.plan.demo_options}
+    anchors_only = names.keys() == {*(engine.ledger.told or engine.plan).candidates[: len(names) + 1]}
+    if chosen.concept and chosen.name:
+        names[chosen.concept] = chosen.name
+    options = tuple(Option(concept=concept, name=name) for concept, name in names.items())
+    return Demo(options=options, chosen=chosen.concept, autoplay=chosen.autoplay, anchors_only=anchors_only)
 
 
 def _prompt_key(engine: Engine) -> str:
@@ -46,6 +62,8 @@ def _prompt_key(engine: Engine) -> str:
             return "cloud-once"
         case "verdict" if engine.agenda and engine.outcome == "dissolve":
             return "dissolve-once"
+        case "verdict" if engine.trial and engine.trial.word and engine.trial.word.verdict == "right kind":
+            return f"kind-{engine.outcome}"
         case "verdict":
             return engine.outcome or ""
     return engine.phase
@@ -61,4 +79,5 @@ def _verdict(engine: Engine) -> Verdict:
     assert trial and trial.word and outcome
     guessed = trial.guess.hypotheses[0].picture if trial.guess else None
     picture = None if trial.hidden else {"solid": guessed, "given": trial.word.picture}.get(outcome)
-    return Verdict(trial=trial.number, outcome=outcome, heard=trial.word.heard, sense=trial.word.sense, picture=picture)
+    said = {"heard": trial.word.heard, "sense": trial.word.sense, "right_kind": trial.word.verdict == "right kind"}
+    return Verdict(trial=trial.number, outcome=outcome, picture=picture, **said)

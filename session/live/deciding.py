@@ -63,7 +63,7 @@ class Decider:
         with self._diagnostics.timing("decoding"):
             samples = [imagining.samples_uv for imagining in imaginings]
             centre = self._days.centre(model, self._day)
-            decision, decoding = decide(model, centre, samples, rate_hz, self._settings.decoder, self._plan.candidates)
+            decision, decoding = decide(model, centre, samples, rate_hz, self._settings, trial.told or self._plan)
         sham_of, shown = (trial.began.sham and self._shams.instead_of(decoding)) or (None, decoding)
         search, arguments = (
             self._diagnostics.timing("search")(self._guesses.guess),

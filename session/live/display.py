@@ -6,17 +6,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 
-import numpy as np
 from PIL import Image, ImageDraw
 
 from ...base.errors import InputError
 from ...configs.settings import Settings
-from ...generation.particles import share
 from ...generation.shapes import Shape, Shapes
-from ...protocol.binary import Cloud, Frame, Group, Picture, cloud_frame, solid_frame
+from ...protocol.binary import Frame, Picture, solid_frame
 from ...protocol.ports import Clients
-from ...protocol.state import Guess, State
+from ...protocol.state import State
 from ...retrieval.catalogue import Catalogue
+from ..claims.clouds import cloud_of
 from .diagnostics import Diagnostics
 from .guess_builder import BLOCKED
 from .inbox import Inbox, SideThread
@@ -109,10 +108,12 @@ class Display:
     def _send_shapes(self) -> None:
         assert self._state
         guess, verdict = self._state.guess, self._state.verdict
-        if guess and all(hypothesis.picture in self._held for hypothesis in guess.hypotheses):
-            shapes = [self._held[hypothesis.picture] for hypothesis in guess.hypotheses]
-            if self._is_news("cloud", (guess, [shape.backend for shape in shapes])):
-                self._clients.publish(_cloud_frame(guess, shapes))
+        given = verdict.picture if verdict and verdict.right_kind else None
+        keys = [given] if given else [hypothesis.picture for hypothesis in guess.hypotheses] if guess else []
+        if guess and all(key in self._held for key in keys):
+            shapes, definite = [self._held[key] for key in keys], bool(verdict and verdict.outcome == "solid")
+            if self._is_news("cloud", (guess, given, guess.kind and definite, [shape.backend for shape in shapes])):
+                self._clients.publish(cloud_of(guess, shapes, definite or bool(given)))
         shape = self._held.get(verdict.picture or "") if verdict else None
         if verdict and shape and self._is_news("solid", (verdict.trial, shape.key, shape.backend)):
             mesh = shape.mesh
@@ -131,22 +132,6 @@ class Display:
         if (photo := self._catalogue.photo_with_key(key)) is None:
             raise InputError(f"The catalogue has no picture {key}. Use the catalogue that the session used.")
         return self._catalogue.picture(photo)
-
-
-def _cloud_frame(guess: Guess, shapes: Sequence[Shape]) -> Frame[Cloud]:
-    counts = share([hypothesis.probability for hypothesis in guess.hypotheses], len(shapes[0].particles.positions))
-    groups = tuple(
-        Group(particles=count, probability=hypothesis.probability, picture=hypothesis.picture)
-        for hypothesis, count in zip(guess.hypotheses, counts, strict=True)
-    )
-    header = Cloud(trial=guess.trial, confidence=guess.confidence, coherence=guess.coherence, groups=groups)
-    parts = [(shape.particles, count) for shape, count in zip(shapes, counts, strict=True)]
-    return cloud_frame(
-        header,
-        np.concatenate([particles.positions[:count] for particles, count in parts]),
-        np.concatenate([particles.normals[:count] for particles, count in parts]),
-        np.concatenate([particles.colours[:count] for particles, count in parts]),
-    )
 
 
 def _picture_frame(trial: int | None, slot: int, key: str, picture: Image.Image) -> Frame[Picture]:

@@ -5,8 +5,9 @@ import numpy as np
 from ...configs.settings import Settings
 from ...decoder.model import Decoding, Model
 from ...retrieval.catalogue import Catalogue
-from ...retrieval.language.kinds import Kinds
-from ..engine.events import ShownConcept, ShownGuess, ShownKind
+from ...retrieval.language.kinds import with_article
+from ..claims.choice import Standing, claim_of, kinds_of, rivals
+from ..engine.events import ShownClaim, ShownConcept, ShownGuess, ShownKind
 from ..store.blocked import block_picture, blocked_pictures, unblock_picture
 from .linked_catalogue import LinkedCatalogue
 
@@ -20,7 +21,6 @@ class GuessBuilder:
     def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
         self._catalogue, self._settings = catalogue, settings
         self._local = catalogue.local if isinstance(catalogue, LinkedCatalogue) else catalogue
-        self._kinds = Kinds(catalogue, settings.speech.language)
         self._blocked = {photo for key in blocked_pictures() if (photo := catalogue.photo_with_key(key)) is not None}
 
     def block(self, key: str, blocked: bool = True) -> None:
@@ -51,27 +51,40 @@ class GuessBuilder:
         return guess.model_copy(update={"hypotheses": hypotheses})
 
     def guess(self, trial: int, model: Model, decoding: Decoding, repeats: int) -> ShownGuess:
-        catalogue, session = self._catalogue, self._settings.session
-        hypotheses = [
+        """The claim follows from the decoding alone, so a sham's is that of what it shows."""
+        session, language, best = self._settings.session, self._settings.speech.language, int(decoding.order[0])
+        claim = claim_of(model, decoding, session.kind_probability)
+        others = rivals(kinds_of(model), decoding, claim, session.hypotheses - 1)
+        hypotheses = tuple(
             ShownConcept(
                 concept=model.ids[row],
-                name=catalogue.name(model.ids[row], self._settings.speech.language),
+                name=self._catalogue.name(model.ids[row], language),
                 probability=float(decoding.probabilities[row]),
                 picture=self._picture(model.ids[row], decoding.vector),
             )
-            for row in decoding.order[: session.hypotheses].tolist()
-        ]
-        confidence, chance = hypotheses[0].probability, 1 / len(decoding.order)
-        # With flat probabilities a kind would only describe the candidates, and claim to describe the EEG.
-        informed = decoding.confidence > chance * (1 + 1e-6)
-        kind = informed and self._kinds.likely(decoding.probabilities[: len(catalogue.ids)], session.kind_probability)
+            for row in (claim.row if claim else best, *(each.row for each in others))
+        )
+
+        def named(standing: Standing, shown: ShownConcept) -> ShownKind:
+            name = standing.kind.names[language] if standing.kind else with_article(shown.name, language)
+            return ShownKind(name=name, probability=min(standing.probability, 1.0))
+
+        kind = claim.kind if claim else None
         return ShownGuess(
             trial=trial,
-            hypotheses=tuple(hypotheses),
-            confidence=confidence,
-            coherence=max(0.0, (confidence - chance) / (1 - chance)),
-            kind=ShownKind(name=kind.name, probability=min(kind.probability, 1.0)) if kind else None,
+            hypotheses=hypotheses,
+            confidence=hypotheses[0].probability,
+            coherence=claim.coherence if claim else 0.0,
+            kind=named(claim, hypotheses[0]) if claim and kind else None,
             repeats=repeats,
+            claim=claim
+            and ShownClaim(
+                **named(claim, hypotheses[0]).model_dump(),
+                chance=claim.chance,
+                example=kind and with_article(hypotheses[0].name, language),
+                rivals=tuple(map(named, others, hypotheses[1:])),
+                roots=kind and kind.roots,
+            ),
         )
 
     def _picture(self, concept: str, near: np.ndarray | None = None) -> str:

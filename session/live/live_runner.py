@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -14,10 +15,13 @@ from ...protocol.binary import Audio, Frame
 from ...protocol.ports import Received
 from ...protocol.status import BlockedPicture, TrialRow
 from ...remote.client import open_link
-from ...retrieval.words import Vocabulary
+from ...retrieval.words import LONGEST_TEXT, Vocabulary
+from ..claims.choice import kinds_of
+from ..claims.telling import Teller
 from ..decide import Screened
 from ..engine import events
 from ..engine.ledger import Trial
+from ..engine.view import hears_choice
 from ..recorded import UNCUED
 from ..results import Result
 from ..store.examples import Example, Examples, Label
@@ -31,7 +35,7 @@ from .inbox import SideThread
 from .learner import Learner
 from .linked_catalogue import linked
 from .runner import Connections, SessionRunner
-from .word_judge import WordJudge
+from .word_judge import Word, WordJudge
 from .words import Microphone, PendingWords
 
 LATE_S = 2.0
@@ -62,6 +66,7 @@ class LiveRunner(SessionRunner):
         self._decider = Decider(session.manifest.day, settings, self.engine.plan, self._guesses, inbox, diagnostics)
         self._judge = WordJudge(self.catalogue, self._guesses, settings, inbox, diagnostics, link, connections.jobs)
         self._microphone, self._words = Microphone(settings.speech.max_seconds), PendingWords()
+        self._teller = Teller(self.engine, self.catalogue, self._learner.model.anchors)
         self._announcer = Announcer(session, self.engine, on_result, trials)
         self._lost: frozenset[str] = frozenset()
         """The channels that were left out for want of a signal."""
@@ -77,6 +82,7 @@ class LiveRunner(SessionRunner):
         self._swap()
         self._exclude(self.screen.absent - self.excluded)
         candidates, model = self.engine.plan.candidates, self._learner.model
+        kinds_of(model)  # reads WordNet before the first trial needs it
         likely = candidates if len(candidates) <= PREPARED else [c for c in model.anchors[:PREPARED] if c in candidates]
         self.display.prepare([key for concept in likely for key in self._guesses.pictures_of(concept, 1)])
         if model.score.advice in ("no-signal", "confounded"):
@@ -142,8 +148,15 @@ class LiveRunner(SessionRunner):
                 self._block(message.picture, message.blocked)
             case client.Exclude() if message.channel in self._always_excluded:
                 pass  # the model was fitted without it, which the status says
-            case client.Choose() if message.concept in {None, *(o.concept for o in self.engine.plan.demo_options)}:
-                self.dispatch(events.Chosen(concept=message.concept, autoplay=message.autoplay))
+            case Frame(header=Audio() as audio) if self.settings.speech.enabled and hears_choice(self.engine):
+                if (pcm := self._microphone.add(received.client, message)) is not None:
+                    heard = self._judge.hear(pcm, audio.rate_hz)
+                    heard.add_done_callback(partial(self.connections.inbox.later, self._choose_aloud))
+            case client.Choose() if self.engine.plan.demo_options:
+                self._choose(message)
+            case client.Tell():
+                with self.diagnostics.reporting("the instruction"):
+                    self.dispatch(self._teller.told(message))
             case _:
                 super().on_message(received)
 
@@ -159,6 +172,14 @@ class LiveRunner(SessionRunner):
             if photo is not None
         )
         return {"blocked": blocked, "uncalibrated": tuple(sorted(self._always_excluded))}
+
+    def _choose(self, message: client.Choose) -> None:
+        for event in self._teller.chosen(message):
+            self.dispatch(event)
+
+    def _choose_aloud(self, heard: Future[Word]) -> None:
+        text = heard.result().text[:LONGEST_TEXT] or "?"
+        self._choose(client.Choose(concept=None, autoplay=self.engine.demo.autoplay, text=text))
 
     def _swap(self) -> None:
         if change := self._learner.swap():

@@ -186,6 +186,8 @@ class SessionRunner:
             case client.Press(step=engine.step) if received.stamp and engine.action:
                 self._driver = received.client
                 self.dispatch(events.Pressed(step=message.step, moment=self.recording.moment_of(received.stamp)))
+            case client.Drop(step=engine.step) if engine.can_drop:
+                self.dispatch(events.Dropped(step=message.step))
             case client.Interrupt():
                 self._interrupt(received.client)
             case client.Missed(step=engine.step):

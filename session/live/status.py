@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from ...protocol.status import Cap, Clock, Status, TrialRow
+from ...retrieval.language.kinds import belongs
 from ...retrieval.words import name_of
 from ..engine.ledger import Ledger, Trial
-from ..results import accuracy
+from ..results import Result, accuracy, claim_accuracy
 from ..store.session import Session
 from .diagnostics import Diagnostics
 from .recording import LiveRecording
@@ -35,14 +36,17 @@ def status(
         "recorded_s": health.samples / description.rate_hz,
         "gaps": health.gaps,
     }
-    choice, blind = session.manifest.plan.choice, session.manifest.plan.blind
+    blind = session.manifest.plan.blind
+    answered = (trial for trial in ledger.trials if trial.decision and trial.truth and trial.first_attempt)
+    results = [] if blind else [Result.logged(session.id, trial, session.manifest.simulated) for trial in answered]
     return Status(
         participant=session.manifest.participant,
         session=session.id,
         stream=cap.stream.model_copy(update=recorded),
         clocks=clocks,
         channels=cap.channels,
-        accuracy=accuracy(ledger.answers(), choice.chance) if choice and not blind else None,
+        accuracy=accuracy(results),
+        claims=claim_accuracy(results),
         stages=tuple(stage for stage in diagnostics.stages() if not (blind and stage.name == "learning")),
         trials=tuple(map(row, reversed(ledger.trials[-ROWS:]))),
         problems=tuple(problems),
@@ -50,12 +54,13 @@ def status(
 
 
 def trial_row(trial: Trial) -> TrialRow:
-    began, word = trial.began, trial.word
-    marks = ["retry"] * bool(began.retry) + ["repeat"] * bool(began.builds_on)
+    began, word, guess = trial.began, trial.word, trial.guess
+    marks = ["fog"] * bool(guess and not guess.claim)
+    marks += ["retry"] * bool(began.retry) + ["repeat"] * bool(began.builds_on)
     return TrialRow(
         trial=trial.number,
-        guess=trial.guess.hypotheses[0].name if trial.guess else None,
-        confidence=trial.guess.confidence if trial.guess else None,
+        guess=guess and (guess.kind or guess.hypotheses[0]).name,
+        confidence=guess and (guess.kind or guess.hypotheses[0]).probability,
         word=word.heard if word else began.cue and name_of(began.cue),
         outcome=", ".join((_outcome(trial), *marks, *(trial.measured.flags if trial.measured else ()))),
         correctable=False,
@@ -67,9 +72,11 @@ def _outcome(trial: Trial) -> str:
         return f"rejected: {trial.rejected}" if trial.rejected else "under way"
     if trial.decision is None:
         return trial.began.purpose
-    if trial.word and trial.word.similarity is None:
-        return "word not in the catalogue"
-    if trial.truth is None:
+    if trial.word and not trial.began.cue:
+        return trial.word.verdict or "word not in the catalogue"
+    if trial.truth is None or (guess := trial.guess) is None:
         return "no word"
-    shown = trial.guess.hypotheses[0].concept if trial.guess else None  # not the decision, which would show up a sham
-    return "right" if shown == trial.truth else "wrong"
+    # By what was shown, since the decision would show up a sham.
+    if belongs(trial.truth, [guess.hypotheses[0].concept]):
+        return "right"
+    return "right kind" if guess.claim and belongs(trial.truth, guess.claim.roots or ()) else "wrong"

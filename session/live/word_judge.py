@@ -16,7 +16,7 @@ from ...remote.client import WorkerClient
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.encoder import embed_pictures
 from ...retrieval.encoder_spec import EncoderSpec
-from ...retrieval.language import wordnet
+from ...retrieval.language.kinds import belongs
 from ...retrieval.words import Sense, Vocabulary, name_of
 from ...speech import hear
 from ..engine.events import Judged, Misheard
@@ -94,36 +94,41 @@ class WordJudge:
     def verdict(self, trial: Trial, word: Word) -> tuple[Judged | Misheard, ConceptSpace | None]:
         """Return it with the target to learn towards, if there is one.
 
-        For a word that names a concept of the catalogue, the guess must be that concept or one that it is a kind of.
-        The cosine decides only for other words.
+        The guess is right if it is the spoken concept or one that this is a kind of. The cosine adds to that only for
+        a painted word. Failing that, the claim may hold the word.
         """
         catalogue, sense, painted = self._catalogue, word.sense, word.painted
-        if sense is None:
+        if sense is None or sense.concept is None:
             reason = word.unheard or f"“{word.text}” does not name one object. Say or type just its name."
             cause = word.cause if word.by == "voice" else "typed"
             return Misheard(trial=trial.number, reason=reason, cause=cause), None
         assert trial.guess
-        guessed = trial.guess.hypotheses[0]
-        known = space_of(catalogue, [sense.concept]) if sense.concept and sense.in_catalogue else None
+        guessed, claim, spoken = trial.guess.hypotheses[0], trial.guess.claim, sense.concept
+        taken = spoken if sense.in_catalogue else None if painted else self._vocabulary.taken_as(spoken)
+        known = space_of(catalogue, [taken]) if taken else None
         similarity = None
         if compared := painted or known:
             photo = catalogue.photo_with_key(guessed.picture)
             shown = space_of(catalogue, [guessed.concept]).directions[0] if photo is None else catalogue.vector(photo)
             similarity = float(compared.directions[0] @ shown)
-        if known:
-            matches = guessed.concept in wordnet.ancestors(known.ids[0])
-        else:
-            matches = similarity is not None and similarity >= catalogue.same_picture_threshold
+        alike = not known and similarity is not None and similarity >= catalogue.same_picture_threshold
+        in_claim = claim and belongs(spoken, claim.roots or [guessed.concept])
+        if not in_claim and belongs(guessed.concept, [spoken]):
+            in_claim = None  # "animal" neither bears out "a mammal" nor denies it
+        meaning = f"{sense.word}: {sense.gloss}" if sense.gloss else sense.word
+        if taken and taken != spoken:
+            meaning = f"{sense.word} → {catalogue.name(taken, self._settings.speech.language)}: {sense.gloss}"
         judged = Judged(
             trial=trial.number,
             heard=word.text,
             by=word.by,
-            concept=sense.concept,
-            sense=f"{sense.word}: {sense.gloss}" if sense.gloss else sense.word,
+            concept=taken or spoken,
+            sense=meaning,
             similarity=similarity,
-            matches=matches,
-            picture=next(iter(self._guesses.pictures_of(known.ids[0], 1) if known else ()), None),
+            matches=alike or belongs(spoken, [guessed.concept]),
+            picture=next(iter(self._guesses.pictures_of(taken, 1) if taken else ()), None),
             painted=tuple(painted.cls[0].tolist()) if painted else None,
+            in_claim=in_claim,
         )
         return judged, known or painted
 

@@ -8,7 +8,7 @@ from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...decoder.model import Model
 from ...retrieval.words import Vocabulary
-from ..candidates import candidates_of
+from ..candidates import prior_of
 from ..decide import DayTracker, Screened, decide
 from ..results import Result
 from ..runs import Run
@@ -24,15 +24,14 @@ def decode_recordings(runs: Iterable[Run], models: ModelBuilder, settings: Setti
     catalogue = models.catalogue
     spec = models.calibration.spec(settings, catalogue.identity)
     model = models.get(spec)
-    vocabulary = Vocabulary(catalogue, settings.speech.language)
-    candidates = candidates_of(choice, catalogue, vocabulary, model.anchors)
+    prior = prior_of(choice, catalogue, settings.speech.language, model.anchors)
     days = DayTracker()
     for result, screened, rate_hz, day in _trials(runs, models, model, settings, to_learn=False):
         decision = None
         if not screened.rejected:
             current = models.get(without(spec, screened.dead))
             centre = days.centre(current, day)
-            decision, decoding = decide(current, centre, [screened.samples_uv], rate_hz, settings.decoder, candidates)
+            decision, decoding = decide(current, centre, [screened.samples_uv], rate_hz, settings, prior)
             days.advance(current, decoding)
         yield result.decided(screened, decision)
 

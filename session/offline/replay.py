@@ -1,7 +1,7 @@
 """Run a recorded session again, from its raw samples and its log."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import isclose
@@ -13,6 +13,7 @@ from ...decoder.model import Model
 from ..decide import RANKING_LENGTH, DayTracker, Samples, decide
 from ..engine.events import Measured, ModelChanged, ModelSpec
 from ..engine.ledger import Ledger
+from ..engine.plan import Prior
 from ..recorded import session_runs
 from ..results import Result
 from ..store.participant import Participant
@@ -35,18 +36,17 @@ def replay(
     session: Session,
     settings: Settings,
     models: ModelBuilder | None = None,
-    candidates: Sequence[str] | None = None,
+    restated: Callable[[Prior], Prior] = lambda prior: prior,
     chunk_size: int | None = None,
     ranking_length: int | None = RANKING_LENGTH,
 ) -> Iterator[Replayed]:
     """Decide every trial again.
 
     With `models`, each model is rebuilt from the participant's stored examples under `settings`. Without, the session's
-    own copies are used, and nothing outside its folder is read.
+    own copies are used, and nothing outside its folder is read. `restated` gives another prior for a trial's own.
     """
     manifest, events = session.manifest, session.events()
     placed = ((run, trial.epoch) for run in session_runs(session, settings, chunk_size) for trial in run.trials)
-    candidates = candidates or manifest.plan.candidates
     stored = lru_cache(maxsize=1)(session.model)
 
     # Which model was in use, and which channels were out, when each trial's samples came in.
@@ -79,10 +79,8 @@ def replay(
             imagined = {number: imagined[number] for number in trial.began.builds_on if number in imagined}
             imagined[trial.number] = screened.samples_uv
             model, days, samples = model_for(change, screened.dead), trackers[run.path], list(imagined.values())
-            centre = days.centre(model, run.day)
-            decision, decoding = decide(
-                model, centre, samples, run.rate_hz, settings.decoder, candidates, ranking_length
-            )
+            centre, prior = days.centre(model, run.day), restated(trial.told or manifest.plan)
+            decision, decoding = decide(model, centre, samples, run.rate_hz, settings, prior, ranking_length)
             days.advance(model, decoding)
         yield Replayed(then, then.decided(screened, decision))
 

@@ -26,6 +26,8 @@ def upgraded(record: Json) -> Json:
         record["settings"] = _sections({name: {} for name in ADDED} | record["settings"])
     if "spec" in record:
         record["spec"] |= _sections({name: record["spec"][name] for name in ("decoder", "adaptation")})
+    if (guess := record.get("guess")) and "claim" not in guess:
+        guess["claim"] = _claim_of(guess)
     return record
 
 
@@ -36,6 +38,15 @@ def upgraded_examples(header: Json) -> Json:
     samples = [{"array": f"arr_{index}"} for index in range(len(header["labels"]))]
     targets = {"ids": header["concepts"], "cls": {"array": "cls"}, "middle": {"array": "middle"}}
     return {"kind": "examples", "content": header | {"samples_uv": samples, "targets": targets}}
+
+
+def _claim_of(guess: Json) -> Json | None:
+    """A cloud of release 0.1 stood for its first hypothesis, unless it had no coherence at all."""
+    (first, *rivals), coherence = guess["hypotheses"], guess["coherence"]
+    if coherence < 1e-6:
+        return None
+    chance = max(first["probability"] - coherence, 0) / max(1 - coherence, 1e-15)
+    return first | {"chance": min(chance, 1), "example": None, "rivals": rivals}
 
 
 def _sections(tree: Json) -> Json:

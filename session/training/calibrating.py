@@ -85,7 +85,7 @@ class CalibrationData:
         examples = Examples(self.channels, tuple(self.items), targets, catalogue.encoder.model)
         draft = ModelSpec(calibration=0, catalogue="", decoder=settings.decoder, adaptation=settings.adaptation)
         donors = self._donors(participant, examples)
-        model = fit_examples(examples, space_of(catalogue), draft, donor_files(donors))
+        model = fit_examples(examples, catalogue, draft, donor_files(donors))
         manifest = CalibrationManifest(
             version=version("dreamwalking"),
             sources=tuple(self.sources),

@@ -14,6 +14,7 @@ from ...base.errors import InputError
 from ...decoder.data import ConceptSpace, Trials
 from ...decoder.model import Model
 from ...decoder.settings import DecoderSettings
+from ...retrieval.branches import Branches, branches_of
 from ...retrieval.catalogue import Catalogue
 from ..decide import covariances_of
 from ..engine.events import ModelSpec
@@ -70,12 +71,12 @@ def build(order: FitJob) -> Built:
     """Return the model spec's model. The fit beneath the adapter is remembered, since every word needs the same one."""
     spec = order.spec
     calibration = [_material(path, spec.decoder.model_dump_json()) for path in order.calibration_files]
-    whole, encoder = _concepts(order.catalogue, spec.catalogue)
+    whole, encoder, branches = _concepts(order.catalogue, spec.catalogue)
     space = _with_targets(whole, encoder, calibration)
     key = (*calibration, *order.donors, spec.model_copy(update={"words": ()}))
     if key not in _frozen:
         _frozen.clear()
-        _frozen[key] = _fit(calibration, space, spec, order.donors)
+        _frozen[key] = _fit(calibration, space, spec, order.donors, branches)
     if not order.word_files:
         return Built(_frozen[key], "Fitted from the calibration.")
 
@@ -93,10 +94,11 @@ def build(order: FitJob) -> Built:
     return Built(update.model, update.reason + unfit * (len(words) < len(order.word_files)))
 
 
-def fit_examples(examples: Examples, space: ConceptSpace, spec: ModelSpec, donors: Mapping[str, Path]) -> Model:
+def fit_examples(examples: Examples, catalogue: Catalogue, spec: ModelSpec, donors: Mapping[str, Path]) -> Model:
     """Fit examples that are not stored yet, so that a calibration that cannot be fitted is never stored."""
     material = [_material_of(examples, spec.decoder)]
-    return _fit(material, _with_targets(space, examples.encoder, material), spec, donors)
+    space = _with_targets(space_of(catalogue), examples.encoder, material)
+    return _fit(material, space, spec, donors, branches_of(catalogue))
 
 
 def warm_up(learning: bool) -> None:
@@ -107,13 +109,24 @@ def warm_up(learning: bool) -> None:
         adapt.warm_up()
 
 
-def _fit(material: Sequence[_Material], space: ConceptSpace, spec: ModelSpec, donors: Mapping[str, Path]) -> Model:
+def _fit(
+    material: Sequence[_Material], space: ConceptSpace, spec: ModelSpec, donors: Mapping[str, Path], branches: Branches
+) -> Model:
     from ...decoder.fitting.fit import fit
 
     rests = {day: rest for part in material for day, rest in part.rests.items()}
     day = spec.days[-1] if spec.days else None
     lent = {name: _lent(path, BORROWED_TRIALS // len(donors), spec.decoder) for name, path in donors.items()}
-    return fit(material[0].trials, space, spec.decoder, excluded=spec.excluded, rests=rests, day=day, donors=lent)
+    return fit(
+        material[0].trials,
+        space,
+        spec.decoder,
+        excluded=spec.excluded,
+        rests=rests,
+        day=day,
+        donors=lent,
+        branches=branches,
+    )
 
 
 def _lent(path: Path, count: int, settings: DecoderSettings) -> Trials:
@@ -138,11 +151,11 @@ def _with_targets(space: ConceptSpace, encoder: str, material: Sequence[_Materia
 
 
 @lru_cache(maxsize=1)
-def _concepts(folder: Path, identity: str) -> tuple[ConceptSpace, str]:
+def _concepts(folder: Path, identity: str) -> tuple[ConceptSpace, str, Branches]:
     catalogue = Catalogue.open(folder)
     if catalogue.identity != identity:
         raise InputError(f"The catalogue {folder} has changed since it was opened. Start again.")
-    return space_of(catalogue), catalogue.encoder.model
+    return space_of(catalogue), catalogue.encoder.model, branches_of(catalogue)
 
 
 def _material(path: Path, settings_json: str) -> _Material:

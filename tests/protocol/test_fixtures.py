@@ -38,4 +38,9 @@ def test_the_shared_damaged_messages_are_refused(name):
 def test_no_field_of_the_shared_text_messages_has_changed(adapter, messages):
     for message in messages.values():
         written = json.loads(adapter.validate_json(json.dumps(message)).to_text())
-        assert {key: written[key] for key in message} == message
+        assert as_far_as(message, written) == message
+
+
+def as_far_as(frozen, written):
+    """Leave out the fields that were added since, which a client ignores."""
+    return {key: as_far_as(frozen[key], written[key]) for key in frozen} if isinstance(frozen, dict) else written

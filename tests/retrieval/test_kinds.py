@@ -1,43 +1,48 @@
-import numpy as np
 import pytest
 
-from dreamwalking.retrieval.language.kinds import Kinds, category_of
+from dreamwalking.base.errors import InputError
+from dreamwalking.retrieval.branches import branches_of
+from dreamwalking.retrieval.build.categories import read_categories
+from dreamwalking.retrieval.language.kinds import Kinds, belongs, category_of, with_article
 from dreamwalking.retrieval.words import Vocabulary
 
 
-def spread(catalogue, words):
-    concepts = [Vocabulary(catalogue).require(word) for word in words.split()]
-    return np.isin(catalogue.ids, concepts) / len(concepts)
+def test_a_kind_holds_just_what_belongs_to_it_and_the_narrowest_comes_first(starter):
+    kinds = Kinds(starter.ids, {})
+    assert (sizes := kinds.members.sum(axis=1).tolist()) == sorted(sizes)
+    for place, kind in enumerate(kinds.all):
+        assert kinds.rows(place).tolist() == [row for row, each in enumerate(starter.ids) if belongs(each, kind.roots)]
 
 
-@pytest.mark.parametrize(
-    ("words", "name", "probability"),
-    [
-        ("dog cat horse", "a mammal", 1),
-        ("dog owl shark hammer", "an animal", 0.75),
-        ("owl penguin duck", "a bird", 1),
-        ("apple pear banana", "a fruit", 1),
-        ("car aeroplane boat", "a vehicle", 1),
-        ("chair hammer hat guitar", "something man-made", 1),
-        ("circle star square", "a shape", 1),
-    ],
-)
-def test_the_kind_is_the_smallest_that_is_probably_right(starter, words, name, probability):
-    kind = Kinds(starter).likely(spread(starter, words), 0.7)
-    assert (kind.name, kind.probability) == (name, pytest.approx(probability))
+def test_a_kind_that_holds_the_whole_catalogue_is_no_kind():
+    assert Kinds(["n02084071", "n02121620"], {}).all == ()
 
 
-def test_there_is_no_kind_when_nothing_is_known(starter):
-    assert Kinds(starter).likely(np.full(len(starter.ids), 1 / len(starter.ids)), 0.7) is None
+@pytest.mark.parametrize("name", ["a dog", "an apple", "scissors", "a bus", "a glass", "rice", "the sun", "a unicycle"])
+def test_a_name_takes_its_article(name):
+    assert with_article(name.split()[-1], "en") == name
 
 
-def test_a_kind_that_holds_the_whole_catalogue_is_no_news(catalogue_of):
-    dog_and_cat = catalogue_of(["n02084071", "n02121620"])
-    assert Kinds(dog_and_cat).likely(np.array([0.5, 0.5]), 0.7) is None
+def test_concepts_that_wordnet_lacks_are_clustered_by_their_vectors(catalogue_of):
+    catalogue = catalogue_of([f"zorb{number:02}" for number in range(12)])
+    catalogue.cls[:, 0] = catalogue.middle[:, 0] = [9] * 4 + [0] * 8
+    catalogue.cls[:, 1] = catalogue.middle[:, 1] = [0] * 8 + [9] * 4
+    labels = [narrow for _, narrow in branches_of(catalogue)]
+    assert labels == [label for label in labels[::4] for _ in range(4)] and len(set(labels)) == 3
+    (kind,) = Kinds(catalogue.ids, {labels[0]: [0, 1, 2, 3]}).all
+    assert kind.names["en"] in [f"something like a {concept}" for concept in catalogue.ids[:4]]
+    assert belongs("zorb03", kind.roots) and not belongs("zorb04", kind.roots)
 
 
-def test_kinds_have_italian_names(starter):
-    assert Kinds(starter, "it").likely(spread(starter, "dog owl shark"), 0.7).name == "un animale"
+def test_a_collection_names_its_own_categories(tmp_path):
+    assert read_categories(tmp_path, ["zorb"]) == {}
+    (tmp_path / "categories.csv").write_text('zorb,"a toy, large"\n\ndog, a pet\n', encoding="utf-8-sig")
+    assert read_categories(tmp_path, ["zorb"]) == {"zorb": "a toy, large", "n02084071": "a pet"}
+    with pytest.raises(InputError, match="none of the concepts"):
+        read_categories(tmp_path, ["blip"])
+    (tmp_path / "categories.csv").write_text("zorb,toy\nblip\n")
+    with pytest.raises(InputError, match="Line 2"):
+        read_categories(tmp_path, ["zorb"])
 
 
 def test_categories_are_coarse_and_everyday(starter):

@@ -10,9 +10,9 @@ from dreamwalking.protocol.wording import prompt
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.engine import Engine
 from dreamwalking.session.engine.ledger import Ledger
-from dreamwalking.session.engine.plan import Anchor, Plan, calibration_agenda, study_agenda
+from dreamwalking.session.engine.plan import Anchor, Choice, Plan, calibration_agenda, study_agenda
 from dreamwalking.session.engine.view import view
-from dreamwalking.session.results import accuracy
+from dreamwalking.session.results import Result
 
 NOW = events.Moment(time_s=1_400_000.0, uncertainty_s=0.001, part=1, arrived_at=0)
 ANCHORS = [Anchor(concept=name, name=name, pictures=(f"{name}-1", f"{name}-2")) for name in "abcd"]
@@ -57,8 +57,8 @@ class Driver:
         details = {"rejected": rejected, "decision": decision, "guess": guess, "late": late}
         return self.send(events.Measured(trial=number, start=0, stop=1, **details))
 
-    def say(self, concept):
-        details = {"heard": concept, "concept": concept, "sense": "", "picture": f"{concept}-1", "by": "scene"}
+    def say(self, concept, **claim):
+        details = {"heard": concept, "concept": concept, "sense": "", "picture": f"{concept}-1", "by": "scene", **claim}
         return self.send(events.Judged(trial=self.state.trial, similarity=0.0, matches=concept == "a", **details))
 
     def advance(self, rejected=None):
@@ -87,6 +87,10 @@ class Driver:
         while not self.engine.viewing:
             self.advance()
         return self.state
+
+    def answers(self):
+        results = [Result.logged("", trial, simulated=True) for trial in self.engine.ledger.trials]
+        return [(each.ranking[0], each.truth) for each in results if each.first_attempt]
 
     def accepted(self, purpose="calibration"):
         return [t.began for t in self.engine.ledger.trials if t.accepted and t.began.purpose == purpose]
@@ -203,7 +207,7 @@ def test_after_two_retries_the_object_is_given_and_only_the_first_attempt_is_sco
         outcomes.append(driver.say("b").verdict.outcome)
     assert outcomes == ["dissolve", "dissolve", "given", "dissolve"]
     assert [trial.began.retry for trial in driver.engine.ledger.trials] == [0, 1, 2, 0]
-    assert driver.engine.ledger.answers() == [("a", "b")] * 2
+    assert driver.answers() == [("a", "b")] * 2
 
 
 def test_a_rejected_repeat_returns_to_the_cloud_that_it_would_have_added_to():
@@ -217,11 +221,58 @@ def test_a_rejected_repeat_returns_to_the_cloud_that_it_would_have_added_to():
     assert driver.engine.trial.began.builds_on == (0,)
 
 
-def test_guessing_a_habit_is_not_above_chance():
-    score = accuracy([("dog", "dog")] * 10 + [("dog", "cup")] * 10, 1 / 456)
-    assert score.low < score.chance == pytest.approx(0.5)
-    assert accuracy([("dog", "dog")] * 2, 0.1).chance == 0.1
-    assert accuracy([(str(number), str(number)) for number in range(20)], 1 / 456).chance == 1 / 456
+def test_the_right_kind_gives_the_object_at_once_and_the_next_press_starts_another():
+    driver = Driver("live")
+    driver.press()
+    driver.measure()
+    state = driver.say("b", in_claim=True)
+    assert (state.verdict.outcome, state.verdict.right_kind, state.verdict.picture) == ("given", True, "b-1")
+    assert (state.prompt, state.can_drop) == (prompt("kind-given", "en"), False)
+    driver.press()
+    assert driver.engine.trial.first_attempt
+
+
+@pytest.mark.parametrize("word", [None, "b"])
+def test_a_dropped_object_is_neither_repeated_nor_retried(word):
+    driver = Driver("live")
+    driver.press()
+    driver.measure()
+    state = driver.say(word) if word else driver.state
+    assert state.can_drop
+    assert driver.send(events.Dropped(step=state.step - 1)) == state
+    state = driver.send(events.Dropped(step=state.step))
+    assert (state.phase, state.guess, state.can_drop) == ("ready", None, False)
+    driver.press()
+    assert driver.engine.trial.first_attempt
+    assert driver.measure(rejected="frozen").guess is None
+
+
+def test_a_planned_trial_cannot_be_dropped():
+    driver = Driver("study")
+    state = driver.advance_to("cloud")
+    assert not state.can_drop
+    assert driver.send(events.Dropped(step=state.step)) == state
+
+
+def test_choosing_another_object_in_the_demo_starts_afresh():
+    driver = Driver("live")
+    for concept in "aabb":
+        driver.send(events.Chosen(concept=concept, name=concept, autoplay=False))
+        driver.press()
+        driver.measure()
+    assert [trial.began.builds_on for trial in driver.engine.ledger.trials] == [(), (0,), (), (2,)]
+
+
+def test_a_trial_keeps_the_prior_that_it_began_with():
+    driver, told = (
+        Driver("live"),
+        events.Told(candidates=("a", "b"), choice=Choice(count=2, chance=0.5, names=["a", "b"])),
+    )
+    driver.press()
+    assert driver.send(told).candidates.chance == 0.5
+    driver.measure()
+    driver.press()
+    assert [trial.told for trial in Ledger(driver.log).trials] == [None, told]
 
 
 def test_a_late_result_is_logged_but_not_shown():
@@ -229,7 +280,7 @@ def test_a_late_result_is_logged_but_not_shown():
     driver.send(events.Marked(concept="a", moment=NOW))
     state = driver.measure(late=True)
     assert (state.phase, state.guess) == ("ready", None)
-    assert driver.engine.ledger.answers() == [("a", "a")]
+    assert driver.answers() == [("a", "a")]
 
 
 def test_a_press_for_an_earlier_step_starts_nothing():

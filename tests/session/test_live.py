@@ -16,7 +16,7 @@ from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.session.store.blocked import blocked_pictures
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.simulator.amplifier import Amplifier
-from dreamwalking.tests.lab import CONCEPT, calibrate, freeze, one_nan
+from dreamwalking.tests.lab import CATALOGUE, CONCEPT, WORDS, calibrate, freeze, one_nan
 
 
 def lines(done):
@@ -54,11 +54,47 @@ def test_words_turn_a_cloud_solid_or_dissolve_it(lab):
     lab.scene.until("solid", lambda solid: solid.header.picture == outcomes[-1].picture)
 
     lab.imagine("apple")
-    assert lab.say("a wheelbarrow").verdict.outcome == "unknown"
+    assert lab.say("a wheelbarrow").verdict.outcome == "dissolve"
     status = lab.operator.until("status", lambda status: "a wheelbarrow" in [row.word for row in status.trials])
-    assert "not in the catalogue" in status.trials[0].outcome
+    assert status.trials[0].outcome.startswith("wrong")
     assert (status.accuracy.hits, status.accuracy.trials) == (1, 3)
     assert [line["first_attempt"] for line in lab.end()] == [True, True, False, False, True]
+
+
+def test_an_open_session_claims_kinds_and_follows_what_the_participant_is_told(lab, cli):
+    calibrate(words=(*WORDS, "horse", "car", "banana", "hammer"))
+    lab.run("live", "--no-realign")
+    guess = lab.imagine("goat").guess
+    assert (guess.claim.name, guess.claim.probability) == (guess.kind.name, guess.kind.probability)
+    assert guess.confidence < 0.25 < guess.coherence
+    pale = lab.scene.until("cloud")
+    assert pale.header.groups[0].probability == guess.claim.probability
+    colours = np.frombuffer(pale.payload[-90_000:], np.uint8).reshape(-1, 3)
+    assert (colours[:, 2] > colours[:, 0]).all()
+
+    verdict = lab.say("bison").verdict
+    assert (verdict.outcome, verdict.right_kind) == ("given", True)
+    lab.scene.until("cloud", lambda cloud: [group.picture for group in cloud.header.groups] == [verdict.picture])
+    status = lab.operator.until("status", lambda status: status.claims)
+    assert (status.claims.hits, status.claims.chance, status.claims.fixed) == (1, guess.claim.chance, False)
+    assert (status.accuracy.hits, status.trials[0].guess) == (0, guess.claim.name)
+    assert status.trials[0].outcome.startswith("right kind")
+
+    lab.operator.send(client.Tell(told="these", words=("dog", "zorb")))
+    lab.operator.until("status", lambda status: any("zorb" in problem for problem in status.problems))
+    for told, words in (("mostly-anchors", ()), ("these", ("dog", "cup", "apple"))):
+        before = lab.scene["state"].candidates
+        lab.operator.send(client.Tell(told=told, words=words))
+        lab.scene.until("state", lambda state, before=before: state.candidates != before)
+        state = lab.imagine("cup")
+        assert (state.guess.claim.name, state.guess.claim.chance) == ("a cup", pytest.approx(state.candidates.chance))
+        lab.scene.send(client.Drop(step=state.step))
+        lab.scene.after(state, "ready")
+    live = lab.end()
+    assert [line["chance"] for line in live] == pytest.approx([1 / len(CATALOGUE.ids), 0.1, 1 / 3], rel=0.01)
+    assert [(line["first_attempt"], line["claim"]["right"]) for line in live] == [(True, True), *[(True, None)] * 2]
+    again = lines(cli("replay", lab.session.id, "--verify", "--json"))
+    assert [line["claim"]["name"] for line in again] == [line["claim"]["name"] for line in live]
 
 
 def test_imagining_again_condenses_the_cloud_and_the_operator_can_block_and_correct(lab):
@@ -116,7 +152,7 @@ def test_without_a_signal_the_cloud_is_fog_and_the_console_says_why(lab):
     calibrate(signal_uv=0)
     lab.live()
     guess = lab.imagine("dog").guess
-    assert guess.confidence < 0.35 and guess.coherence < 0.1 and guess.kind is None
+    assert guess.confidence < 0.35 and (guess.coherence, guess.claim) == (0, None)
     lab.operator.until("status", lambda status: any("No signal was established" in text for text in status.problems))
 
 

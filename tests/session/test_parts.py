@@ -8,6 +8,7 @@ import pytest
 
 from dreamwalking.configs.settings import Settings
 from dreamwalking.decoder.model import Decoding
+from dreamwalking.retrieval.language.kinds import Kinds
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.ledger import Ledger, Trial
@@ -35,7 +36,7 @@ def measured(number, rejected=None):
 def test_a_sham_has_an_earlier_trials_guess_and_percentages_that_nobody_has_seen():
     def decoding():
         probabilities = rng.dirichlet(np.ones(50))
-        return Decoding(rng.normal(size=8), probabilities, np.argsort(-probabilities), probabilities.max(), None)
+        return Decoding(rng.normal(size=8), probabilities, np.argsort(-probabilities), probabilities.max(), None, None)
 
     rng, shams = np.random.default_rng(0), Shams()
     assert shams.instead_of(decoding()) is None
@@ -71,23 +72,39 @@ def test_a_word_waits_for_the_imagining_under_way(rejected, answered):
     assert list(words.due(ledger)) == [(ledger.trials[answered], "dog")]
 
 
-def test_only_the_spoken_concept_or_one_that_it_is_a_kind_of_turns_solid(monkeypatch):
-    def matches(guessed, said):
-        concept = Vocabulary(CATALOGUE).require(guessed)
-        shown = events.ShownConcept(concept=concept, name="", probability=1, picture=guesses.pictures_of(concept, 1)[0])
-        guess = events.ShownGuess.model_construct(hypotheses=(shown,))
-        return judge.verdict(Trial(began(0), guess=guess), judge.read(said, "scene").result())[0].matches
-
+@pytest.mark.parametrize(
+    ("guessed", "kind", "said", "verdict", "learnt"),
+    [
+        ("dog", None, "dog", "right", "dog"),
+        ("bird", None, "owl", "right", "owl"),
+        ("owl", None, "bird", "wrong", "bird"),
+        ("dog", None, "cat", "wrong", "cat"),
+        ("dog", None, "puppy", "right", "dog"),
+        ("dog", "a mammal", "poodle", "right", "dog"),
+        ("fish", None, "goldfish", "right", "fish"),
+        ("dog", "an animal", "goldfish", "right kind", "fish"),
+        ("dog", "a mammal", "goldfish", "wrong", "fish"),
+        ("dog", "a mammal", "walrus", "right kind", None),
+        ("dog", "a mammal", "wheelbarrow", "wrong", None),
+        ("dog", None, "n02075296", None, None),
+        ("cup", "a container", "car", "wrong", "car"),
+        ("dog", "fog", "walrus", None, None),
+        ("dog", "fog", "cat", "wrong", "cat"),
+    ],
+)
+def test_a_word_is_judged_through_its_kinds_and_learnt_where_a_concept_stands_for_it(
+    monkeypatch, guessed, kind, said, verdict, learnt
+):
     monkeypatch.setattr(type(CATALOGUE), "same_picture_threshold", -1.0)  # as if all pictures looked alike
-    settings = Settings().changed("speech", enabled=False)
-    guesses = GuessBuilder(CATALOGUE, settings)
+    settings, require = Settings().changed("speech", enabled=False), Vocabulary(CATALOGUE).require
+    guesses, concept = GuessBuilder(CATALOGUE, settings), require(guessed)
+    shown = events.ShownConcept(concept=concept, name="", probability=1, picture=guesses.pictures_of(concept, 1)[0])
+    roots = next((each.roots for each in Kinds(CATALOGUE.ids, {}).all if each.names["en"] == kind), None)
+    claim = None if kind == "fog" else events.ShownClaim.model_construct(roots=roots)
+    trial = Trial(began(0), guess=events.ShownGuess.model_construct(hypotheses=(shown,), claim=claim))
     with closing(WordJudge(CATALOGUE, guesses, settings, Inbox(), Diagnostics(print), None, Jobs())) as judge:
-        assert [matches(*pair) for pair in (("dog", "dog"), ("bird", "owl"), ("owl", "bird"), ("dog", "cat"))] == [
-            True,
-            True,
-            False,
-            False,
-        ]
+        judged, target = judge.verdict(trial, judge.read(said, "scene").result())
+    assert (judged.verdict, target and target.ids) == (verdict, learnt and (require(learnt),))
 
 
 def test_nobody_waits_for_whisper_without_end_and_each_failed_word_has_its_cause(monkeypatch):

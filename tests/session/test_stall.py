@@ -14,6 +14,7 @@ from dreamwalking.protocol.client import Control
 from dreamwalking.protocol.ports import Received
 from dreamwalking.protocol.state import State
 from dreamwalking.session import planning
+from dreamwalking.session.candidates import prior_of
 from dreamwalking.session.live import deciding, live_runner
 from dreamwalking.session.live.diagnostics import Diagnostics
 from dreamwalking.session.live.inbox import Inbox
@@ -36,7 +37,9 @@ def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_
     done, participant, screens, said = calibrate(), Participant("P01"), Screens(), []
     settings = Settings().changed("speech", enabled=False).changed("adaptation", enabled=False)
     source = open_source(settings.changed("amplifier", stream=lab.amplifier.source_id).amplifier)
-    plan = planning.live_plan(participant, CATALOGUE, settings, done.model.anchors, (), realign=False)
+    plan = planning.live_plan(
+        participant, CATALOGUE, settings, prior_of("anchors", CATALOGUE, "en", done.model.anchors), (), realign=False
+    )
     session = planning.new_session(participant, plan, CATALOGUE, settings, source.description, model=done.model)
     connections, decide, calls = (
         Connections(screens, Inbox(), Diagnostics(said.append), jobs, source, None),

@@ -73,6 +73,21 @@ def test_a_wrong_guess_dissolves(probe, outcome, triangles):
     assert ("Given, not decoded" in probe.view["card"]) == (outcome == "given")
 
 
+def test_the_right_kind_flows_into_the_given_object_before_that_turns_solid(probe):
+    probe.join("kind")
+    send_cloud(probe, 0.4)
+    probe.play(4)
+    probe.get("verdict", verdict=SERVER["verdict"]["verdict"] | {"outcome": "given", "right_kind": True})
+    send_cloud(probe, 0.4, place=-RIGHT_UP_FRONT)
+    probe.do("binary", BINARY["solid"]["hex"])
+    probe.play(1.7)
+    assert (probe.view["particles"], probe.view["triangles"]) == (400, 0)
+    assert np.median(distances_cm(probe, -IN_UNREAL_CM)) < 1
+    probe.play(2)
+    assert probe.view["triangles"] == 2
+    assert (probe.view["main"][0], "Given, not decoded" in probe.view["card"]) == ("Right kind", True)
+
+
 def test_a_cloud_is_shown_for_its_own_trial_only(probe):
     probe.join("cloud")
     send_cloud(probe)

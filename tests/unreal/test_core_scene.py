@@ -1,6 +1,6 @@
 import pytest
 
-from dreamwalking.tests.protocol.fixtures.messages import BINARY, CLIENT
+from dreamwalking.tests.protocol.fixtures.messages import BINARY, CLIENT, SERVER
 
 TONE, HANG_UP, DIAL = ("tone", ""), ("disconnect", ""), ("connect", "ws://127.0.0.1:8765/ws")
 
@@ -106,23 +106,24 @@ def test_speaking_without_a_microphone_says_so(probe):
     assert any("microphone" in line for line in probe.view["main"])
 
 
-def test_the_card_gives_the_guess_beside_chance_and_never_rounds_to_certainty(probe):
-    probe.join("cloud")
+def test_the_words_give_the_claim_beside_its_chance_and_never_round_to_certainty(probe):
+    probe.join("kind")
     probe.do("binary", BINARY["picture"]["hex"])
     assert probe.view["mark"] == ["SIMULATED"]
-    assert probe.view["card"] == [
-        {"picture": "dog-1"},
-        "Best guess",
-        "dog",
-        "Confidence: 63%",
-        "Probably an animal: >99%",
-        "caffè ☕🍵: <0.1%",
-        "From 2 imaginings",
-        "Chance, among 4: 25%",
-        "apple, cup, dog, guitar",
-    ]
+    assert probe.view["main"][:2] == ["An animal, >99%", "Perhaps a dog"]
+    listed = ["caffè ☕🍵: <0.1%", "From 2 imaginings", "apple, cup, dog, guitar"]
+    assert probe.view["card"] == ["an animal: >99%", "50% without EEG", *listed]
+    assert probe.do("drop") == [CLIENT["drop"]]
+
+    guess = SERVER["kind"]["guess"]
+    concept = {"name": "a dog", "probability": 0.625, "chance": 0.25, "example": None}
+    probe.get("kind", guess=guess | {"claim": guess["claim"] | concept})
+    assert probe.view["main"][:2] == ["A dog, 63%", "Say what you imagined."]
+    assert probe.view["card"] == [{"picture": "dog-1"}, "Best guess", "a dog: 63%", "25% without EEG", *listed]
+
     probe.get("cloud", language="it")
-    assert (probe.view["mark"], probe.view["card"][3]) == (["SIMULATO"], "Probabilità: 63%")
+    assert (probe.view["mark"], probe.view["main"][0]) == (["SIMULATO"], "Troppo debole per dirlo")
+    assert probe.do("drop") == []
 
 
 def test_a_cue_is_shown_with_nothing_else(probe):

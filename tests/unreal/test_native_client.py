@@ -139,9 +139,9 @@ def test_a_calibration_and_a_trial_each_outlive_a_dropped_connection(lab, native
         if view["action"]:
             native.do("press")
         view = native.next_step()
-    view = native.until(lambda view: view["particles"] and isinstance(view["card"][0], dict))
+    view = native.until(lambda view: view["particles"])
     guess = lab.operator.until("state", lambda state: state.guess).guess
-    assert view["card"][:3] == [{"picture": guess.hypotheses[0].picture}, "Best guess", guess.hypotheses[0].name]
+    assert view["main"][0].lower().startswith(guess.claim.name if guess.claim else "too faint")
     assert view["mark"] == ["SIMULATED"] and 2990 < view["particles"] <= 3000
 
     cable.pull()
@@ -149,5 +149,5 @@ def test_a_calibration_and_a_trial_each_outlive_a_dropped_connection(lab, native
     assert native.until(lambda view: view["link"] == "open")["step"] == view["step"]
     native.do("word", guess.hypotheses[0].name)
     view = native.until(lambda view: view["triangles"])
-    assert view["main"][0] == "Confirmed"
+    assert view["main"][0] == "Right"
     assert lab.end()[0]["truth"] == guess.hypotheses[0].concept

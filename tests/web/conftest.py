@@ -17,7 +17,7 @@ from dreamwalking.generation.particles import share
 from dreamwalking.generation.settings import MeshSettings
 from dreamwalking.generation.shapes import Shapes
 from dreamwalking.protocol.binary import Cloud, Frame, Group, Picture, cloud_frame, solid_frame
-from dreamwalking.protocol.state import Guess, Hypothesis, State
+from dreamwalking.protocol.state import Claim, Guess, Hypothesis, State
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.server.server import Server
@@ -164,7 +164,10 @@ class Script:
     def guess(self, trial, **probabilities):
         hypotheses = [Hypothesis(concept=n, name=n, probability=p, picture=n) for n, p in probabilities.items()]
         best = hypotheses[0].probability
-        return Guess(trial=trial, hypotheses=hypotheses, confidence=best, coherence=best, kind=None, repeats=1)
+        rivals = [one.model_dump() for one in hypotheses[1:]]
+        claim = Claim(name=f"a {hypotheses[0].name}", probability=best, chance=0.25, example=None, rivals=rivals)
+        usual = {"confidence": best, "coherence": best, "kind": None, "repeats": 1}
+        return Guess(trial=trial, hypotheses=hypotheses, claim=claim, **usual)
 
     def cloud(self, guess, total=30_000):
         counts = share([one.probability for one in guess.hypotheses], total)

@@ -119,7 +119,7 @@ def test_it_shows_the_session_as_text_on_one_screen_and_again_after_a_reload(pag
         expect(page.locator("dd")).to_have_text(
             ["cap", "499.8 of 500 Hz", "1 min 15 s, no gaps", "clock ±1.4 ms, 12 ppm"]
         )
-        expect(page.locator("#accuracy")).to_have_text(re.compile("40% 12 of 30.*chance 10%.*23% to 59%: above chance"))
+        expect(page.locator("#accuracy")).to_have_text(re.compile("40% best concept: 12 of 30.*chance 10%.*23% to 59%: above chance"))
         expect(page.locator("#stages td")).to_have_text(["decode", "3.2", "12"])
         expect(page.locator("#trials td")).to_have_text(["6", "cup 40%", MARKUP, "wrong", "Edit word"])
         assert page.locator("img").count() == 2

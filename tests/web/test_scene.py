@@ -150,18 +150,24 @@ def test_a_viewing_trial_is_reported_in_the_first_frame_that_has_its_picture(scr
 
 def test_a_word_is_typed_judged_and_undone_and_a_reload_picks_up_where_it_was(script, view):
     guess = script.guess(3, tomato=0.6, broccoli=0.3)
-    guess = guess.model_copy(update={"kind": Kind(name="a vegetable", probability=0.999), "repeats": 2})
+    kind = Kind(name="a vegetable", probability=0.999)
+    claim = guess.claim.model_copy(update=kind.model_dump() | {"example": "a tomato"})
+    guess = guess.model_copy(update={"kind": kind, "claim": claim, "repeats": 2})
     candidates = Candidates(count=4, chance=0.25, names=("tomato", "broccoli", "dog", MARKUP))
     usual = {"trial": 3, "guess": guess, "candidates": candidates, "action": "imagine"}
     script.pictures("tomato")
-    script.state("cloud", can_type=True, can_speak=True, **usual)
-    scene = view(script.server.link("scene"))
+    step = script.state("cloud", can_type=True, can_speak=True, can_drop=True, **usual)
+    scene = view(script.server.link("scene"), size=(640, 440))
     page = scene.page
     page.reload()
     assert "token" not in page.url
-    expect(page.locator("#card img")).to_be_visible()
-    for line in ["tomatoConfidence60%", "a vegetable>99%", "broccoli30%", "2 imaginings", "among 425%", MARKUP]:
+    expect(page.locator("#card .faded img")).to_be_visible()
+    for line in ["Only an example", "a vegetable>99%25% without EEG", "broccoli30%", "2 imaginings", MARKUP]:
         expect(page.locator("#card")).to_contain_text(line)
+
+    expect(page.locator("#main")).to_contain_text("A vegetable, >99%Perhaps a tomato")
+    page.keyboard.press("Escape")
+    assert script.next("drop").message.step == step
 
     expect(page.get_by_label("Type the word")).to_be_focused()
     page.keyboard.press("Enter")
@@ -171,12 +177,14 @@ def test_a_word_is_typed_judged_and_undone_and_a_reload_picks_up_where_it_was(sc
     assert (word.trial, word.text) == (3, "a bell pepper")
     assert not scene.sent("press")
 
-    headings = {"solid": "Confirmed", "dissolve": "Not a match", "given": "Given, not decoded", "unknown": "Unknown"}
+    headings = {"solid": "Right", "dissolve": "Wrong", "given": "Given, not decoded", "unknown": "Unknown"}
     for outcome, heading in headings.items():
         verdict = Verdict(trial=3, outcome=outcome, heard=MARKUP, sense="a mild pepper", picture=None)
         script.state("verdict", verdict=verdict, undoable=3, **usual)
         expect(page.locator("#main")).to_contain_text(heading)
         expect(page.locator("#main")).to_contain_text(f"“{MARKUP}”a mild pepper")
+    script.state("verdict", verdict=verdict.model_copy(update={"right_kind": True}), undoable=3, **usual)
+    expect(page.locator("#main")).to_contain_text("Right kind")
     page.get_by_role("button", name="Undo the word").click()
     correction = script.next("correct").message
     assert (correction.trial, correction.text) == (3, None)
@@ -189,6 +197,10 @@ def test_a_visitor_chooses_and_is_offered_the_word_that_was_imagined(script, vie
     page = scene.page
     page.get_by_role("button", name="broccoli").click()
     assert script.next("choose").message.concept == "n2"
+    page.get_by_label("Only these ten").click()
+    assert script.next("choose").message.anchors_only
+    page.get_by_label("Anything").press_sequentially("a red fox\n")
+    assert script.next("choose").message.text == "a red fox"
     page.keyboard.press("Space")
     script.next("press")
     scene.shows(script.state("imagine"))
@@ -199,6 +211,7 @@ def test_a_visitor_chooses_and_is_offered_the_word_that_was_imagined(script, vie
         scene.shows(script.state("cloud", trial=0, guess=script.guess(0, tomato=0.5), can_type=True, demo=demo))
     page.get_by_role("button", name="Say “broccoli”").click()
     assert script.next("word").message.text == "broccoli"
+    scene.shows(script.state("ready", demo=demo))
     page.get_by_label("Run by itself").click()
     assert script.next("choose").message.autoplay
 

@@ -44,14 +44,15 @@ def test_a_visitor_plays_a_trial_by_keyboard_and_another_by_voice_in_a_quest(sta
     scene = view(link, quest=True, scripts=[COUNT_WORDS], browser=browser)
     page = scene.page
 
-    page.get_by_role("button", name="apple").click()
+    page.get_by_label("Only these ten").click()
+    page.get_by_label("Anything").press_sequentially("apples\n")
     expect(page.get_by_role("button", name="apple")).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("Space")
-    expect(page.locator("#card .title")).to_have_text("apple")
+    expect(page.locator("#main .title")).to_contain_text("An apple")
     expect(page.locator("#mark")).to_have_text("SIMULATED")
     scene.until("probe.frames.at(-1).draws.some(draw => draw.points && draw.count === 30000)")
     page.get_by_role("button", name="Say “apple”").click()
-    expect(page.locator("#main")).to_contain_text("Confirmed")
+    expect(page.locator("#main")).to_contain_text("Right")
 
     page.get_by_role("button", name="dog").click()
     expect(page.get_by_role("button", name="dog")).to_have_attribute("aria-pressed", "true")
@@ -62,6 +63,6 @@ def test_a_visitor_plays_a_trial_by_keyboard_and_another_by_voice_in_a_quest(sta
     for held in (1, 0):
         scene.until(f"wordsEnded > {page.evaluate('wordsEnded')}")
         scene.hold("right", "b", held)
-    expect(page.locator("#main")).to_contain_text("Confirmed", timeout=180_000)
+    expect(page.locator("#main")).to_contain_text("Right", timeout=180_000)
     assert "dog" in page.locator("#main .title").text_content().lower()
-    assert "Confirmed" in page.evaluate("probe.lettered")
+    assert "Right" in page.evaluate("probe.lettered")

@@ -69,8 +69,8 @@ def test_speech_is_sent_only_while_held_and_the_verdict_is_drawn_within_budget(s
     quest.until("probe.binaries === 3")
     quest.skip(5)
     words = lettered(quest)
-    assert "Confirmed “a tomato” a red fruit" in words
-    assert "[picture] Best guess tomato Confidence 70%" in words
+    assert "Right “a tomato” a red fruit" in words
+    assert "[picture] Best guess a tomato 70%" in words
     frames = quest.page.evaluate("probe.frames")
     calls = max(len(frame["draws"]) for frame in frames)
     print(f"{calls} draw calls for both eyes")

@@ -34,6 +34,7 @@ inline bool obey(dw::Scene& scene, const std::string& verb, const std::string& a
     else if (verb == "speak") scene.speak(argument == "on");
     else if (verb == "flick") scene.flick(std::atoi(argument.c_str()));
     else if (verb == "undo") scene.undo();
+    else if (verb == "drop") scene.drop();
     else if (verb == "word") scene.type(argument);
     else if (verb == "rate") scene.rate(std::atoi(argument.c_str()));
     else if (verb == "choose") scene.choose(argument, false);

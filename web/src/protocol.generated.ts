@@ -15,6 +15,7 @@ export interface Protocol {
     | Pong
     | Shown
     | Press
+    | Drop
     | Interrupt
     | Missed
     | Word
@@ -25,6 +26,7 @@ export interface Protocol {
     | Exclude
     | Baseline
     | Block
+    | Tell
     | Note;
   server: Welcome | Ping | Refusal | State | Status | Traces | Cap | Spectrum;
   binary: Cloud | Solid | Picture | Audio;
@@ -64,6 +66,13 @@ export interface Press {
   type: "press";
   step: number;
   time_s: number;
+}
+/**
+ * Where the state has `can_drop`: put the cloud aside, or go on without the retries.
+ */
+export interface Drop {
+  type: "drop";
+  step: number;
 }
 /**
  * The scene lost focus or visibility, so a trial under way cannot be trusted.
@@ -109,6 +118,14 @@ export interface Choose {
   type: "choose";
   concept: string | null;
   autoplay: boolean;
+  /**
+   * A word for anything in the catalogue, in place of `concept`.
+   */
+  text: string | null;
+  /**
+   * Switch between the anchors and the whole catalogue.
+   */
+  anchors_only: boolean | null;
 }
 /**
  * Operator only. `start` also resumes after a pause or a break. `fit` ends a calibration's trials early.
@@ -143,6 +160,19 @@ export interface Block {
   type: "block";
   picture: string;
   blocked: boolean;
+}
+/**
+ * Operator only: what the participant has been told to imagine, from the next trial on.
+ */
+export interface Tell {
+  type: "tell";
+  told: "anything" | "mostly-anchors" | "anchors" | "these";
+  /**
+   * For `these`: two or more words or wnids.
+   *
+   * @maxItems 1000
+   */
+  words: string[];
 }
 /**
  * Operator only: a remark for the session's log.
@@ -228,10 +258,14 @@ export interface State {
    */
   trial: number | null;
   /**
-   * Whether the microphone is wanted now.
+   * Whether the microphone is wanted now. In the demo, with no `can_type`, speech chooses what to imagine.
    */
   can_speak: boolean;
   can_type: boolean;
+  /**
+   * Whether the participant may leave this object, with `drop`, and start afresh.
+   */
+  can_drop: boolean;
   /**
    * The trial whose word the participant may still correct or, in the phase `listening`, withdraw.
    */
@@ -260,16 +294,23 @@ export interface Progress {
 }
 export interface Candidates {
   count: number;
+  /**
+   * How often the best guess without EEG would be right.
+   */
   chance: number;
   /**
    * Empty when the choice is the whole catalogue.
    */
   names: string[];
+  /**
+   * The names of those that the participant was told to keep to, mostly.
+   */
+  favoured: string[];
 }
 export interface Guess {
   trial: number;
   /**
-   * Best first.
+   * The concept that best stands for the claim, and then one for each rival.
    */
   hypotheses: Hypothesis[];
   /**
@@ -277,14 +318,21 @@ export interface Guess {
    */
   confidence: number;
   /**
-   * How far the cloud condenses: confidence, rescaled so that chance is 0.
+   * How far the cloud condenses: how far the claim's probability has risen from its chance towards 1.
    */
   coherence: number;
+  /**
+   * The claim, if that is a kind.
+   */
   kind: Kind | null;
   /**
    * How many imaginings the guess rests on.
    */
   repeats: number;
+  /**
+   * Null for fog.
+   */
+  claim: Claim | null;
 }
 export interface Hypothesis {
   concept: string;
@@ -295,17 +343,39 @@ export interface Hypothesis {
    */
   picture: string;
 }
-/**
- * The most specific kind of thing that is probably right.
- */
 export interface Kind {
+  /**
+   * With its article: "an animal".
+   */
   name: string;
   probability: number;
+}
+/**
+ * The most specific thing that the cloud stands behind.
+ */
+export interface Claim {
+  /**
+   * With its article: "an animal", or "a dog".
+   */
+  name: string;
+  probability: number;
+  /**
+   * Its probability with no EEG.
+   */
+  chance: number;
+  /**
+   * For a kind, the first hypothesis with its article. It is no more than an example. Null for a concept.
+   */
+  example: string | null;
+  /**
+   * What each further hypothesis stands for: another kind, or itself.
+   */
+  rivals: Kind[];
 }
 export interface Verdict {
   trial: number;
   /**
-   * `given` shows the spoken object after the retries ran out. `unknown`: the catalogue lacks the word.
+   * `given` shows the spoken object, though it was not decoded. `unknown`: the catalogue cannot show the word.
    */
   outcome: "solid" | "dissolve" | "given" | "unknown";
   heard: string;
@@ -317,6 +387,10 @@ export interface Verdict {
    * The key of the picture, and of the solid, to show. Null unless the outcome is `solid` or `given`.
    */
   picture: string | null;
+  /**
+   * The claim was a kind that holds the word. The cloud does not scatter: if `given`, it flows into the object.
+   */
+  right_kind: boolean;
 }
 /**
  * What a visitor can ask of the simulated participant.
@@ -325,6 +399,10 @@ export interface Demo {
   options: Option[];
   chosen: string | null;
   autoplay: boolean;
+  /**
+   * Whether the decoder chooses among the ten that it was calibrated on, instead of the whole catalogue.
+   */
+  anchors_only: boolean;
 }
 export interface Option {
   concept: string;
@@ -341,6 +419,10 @@ export interface Status {
   clocks: Clock[];
   channels: Channel[];
   accuracy: Accuracy | null;
+  /**
+   * The same for the clouds that were not fog. Where some labels were fixed beforehand, only those count.
+   */
+  claims: Accuracy | null;
   stages: Stage[];
   /**
    * The latest few, newest first.
@@ -418,6 +500,10 @@ export interface Accuracy {
    * With `low`, the 95% interval.
    */
   high: number;
+  /**
+   * Whether every label was fixed before its cloud was seen. Otherwise the score is no evidence of a signal.
+   */
+  fixed: boolean;
 }
 export interface Stage {
   name: string;

@@ -31,12 +31,12 @@ export function showAccuracy({ accuracy, blind }: Status, simulated: boolean): v
   redraw("accuracy", [accuracy, blind], () => {
     if (blind) return [hint("It is withheld, since it would show up the study's shams. The report has it.")];
     if (!accuracy?.trials) return [hint("No trial has been scored yet.")];
-    const { hits, trials, chance, low, high } = accuracy;
+    const { hits, trials, chance, low, high, fixed } = accuracy;
     const place = low > chance ? "above" : high < chance ? "below" : "includes";
     return [
-      html("p", {}, html("b", {}, percent(hits / trials)), ` ${hits} of ${trials} right`),
+      html("p", {}, html("b", {}, percent(hits / trials)), ` best concept: ${hits} of ${trials} right`),
       interval(accuracy),
-      hint(`95% interval ${percent(low)} to ${percent(high)}: ${place} chance`),
+      hint(`95% interval ${percent(low)} to ${percent(high)}: ${place} chance${fixed ? "" : ", uncued"}`),
     ];
   });
 }

@@ -1,7 +1,7 @@
 /** The leading hypotheses with their photos or, in calibration, what the participant is being shown. */
 
 import type { Pictures } from "../pictures";
-import type { Hypothesis, State, Verdict } from "../protocol.generated";
+import type { Kind, State, Verdict } from "../protocol.generated";
 import { button, hint, html, percent, redraw, type Send, toast, write } from "./dom";
 
 const BLOCKED = "That photo will not be shown again. To undo this, open Notes and blocks.";
@@ -14,8 +14,9 @@ const OUTCOMES: Record<Verdict["outcome"], string> = {
 
 export function showGuess(state: State, pictures: Pictures, send: Send): void {
   const { guess, candidates } = state;
-  const hypotheses = guess?.hypotheses ?? [];
-  const keys = guess ? hypotheses.map(({ picture }) => picture) : state.pictures;
+  // A kind's photo is only an example, so it goes under the kind's name.
+  const hypotheses = guess?.claim?.example ? [guess.claim, ...guess.claim.rivals] : (guess?.hypotheses ?? []);
+  const keys = guess ? guess.hypotheses.map(({ picture }) => picture) : state.pictures;
   const sources = keys.map((key) => pictures.get(key)?.src);
   const cued = state.mode === "calibration";
   write("guess-title", cued ? "Cue" : "Guess");
@@ -30,7 +31,7 @@ export function showGuess(state: State, pictures: Pictures, send: Send): void {
   });
 }
 
-function card(hypothesis: Hypothesis | undefined, source: string | undefined, block: () => void): HTMLElement {
+function card(hypothesis: Kind | undefined, source: string | undefined, block: () => void): HTMLElement {
   const photo = html(
     "div",
     { class: "photo" },
@@ -44,9 +45,14 @@ function card(hypothesis: Hypothesis | undefined, source: string | undefined, bl
 }
 
 function reading({ guess, verdict, cue }: State): string {
-  if (verdict) return `${OUTCOMES[verdict.outcome]} Heard “${verdict.heard}”, taken as ${verdict.sense}`;
+  if (verdict) {
+    const outcome = verdict.right_kind ? "◐ Right kind." : OUTCOMES[verdict.outcome];
+    return `${outcome} Heard “${verdict.heard}”, taken as ${verdict.sense}`;
+  }
   if (!guess) return cue ? `The cue is “${cue}”.` : "";
-  const kind = guess.kind ? ` Probably ${guess.kind.name} (${percent(guess.kind.probability)}).` : "";
+  const { claim } = guess;
   const repeats = guess.repeats > 1 ? `, from ${guess.repeats} imaginings` : "";
-  return `Confidence ${percent(guess.confidence)}${repeats}.${kind}`;
+  if (!claim) return `Fog: nothing is claimed${repeats}.`;
+  const example = claim.example ? ` Perhaps ${claim.example}.` : "";
+  return `Claim: ${claim.name}, ${percent(claim.probability)} (chance ${percent(claim.chance)})${repeats}.${example}`;
 }

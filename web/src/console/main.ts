@@ -5,6 +5,7 @@ import { Pictures } from "../pictures";
 import type { State, Status } from "../protocol.generated";
 import { findToken } from "../token";
 import { CapView } from "./cap";
+import { offerTelling, showClaims, showTelling } from "./claims";
 import { byId, html, redraw, type Send, toast, write } from "./dom";
 import { showAccuracy, showStages } from "./figures";
 import { showGuess } from "./guess";
@@ -80,11 +81,13 @@ function show(): void {
   if (state) {
     showPhase(state, status);
     showGuess(state, pictures, send);
+    showTelling(state);
     words.showState(state);
   }
   if (status) {
     write("who", `${status.participant} · ${status.session}`);
     showAccuracy(status, state?.simulated ?? false);
+    showClaims(status.claims);
     showStages(status.stages);
     showRemarks(status, send);
     words.showTrials(status.trials);
@@ -107,6 +110,7 @@ for (const closer of document.querySelectorAll("[data-closes]")) {
 addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
 offerControls(send);
 offerRemarks(send);
+offerTelling(send);
 const token = findToken();
 if (token) {
   offerPairing(token);

@@ -21,7 +21,7 @@ function elementOf(block: Block): HTMLElement {
       return element("p", { className: block.style }, block.text);
     case "pictures":
       // The decoded images themselves, since a copy might not be ready for this frame.
-      return element("div", { className: "pictures" }, ...block.images);
+      return element("div", { className: block.example ? "pictures faded" : "pictures" }, ...block.images);
     case "bar": {
       const bar = element("div", { className: "bar" }, element("span", {}, block.label), element("b", {}, block.value));
       bar.style.setProperty("--fraction", String(block.fraction));

@@ -7,23 +7,34 @@ import type { Participant } from "./participant";
 
 export class Chooser {
   private readonly autoplay = byId<HTMLInputElement>("autoplay");
+  private readonly anchorsOnly = byId<HTMLInputElement>("anchors-only");
+  private readonly anything = byId<HTMLInputElement>("anything");
   private readonly chips = byId("options");
   private listed = "";
 
   constructor(private readonly participant: Participant) {
-    this.autoplay.onchange = () => participant.choose(participant.state?.demo?.chosen ?? null, this.autoplay.checked);
+    this.autoplay.onchange = () => participant.choose({ autoplay: this.autoplay.checked });
+    this.anchorsOnly.onchange = () => participant.choose({ anchors_only: this.anchorsOnly.checked });
+    byId("anything-form").onsubmit = (event) => {
+      event.preventDefault();
+      if (this.anything.value.trim()) participant.choose({ text: this.anything.value.trim() });
+      this.anything.value = "";
+      this.anything.blur(); // so that Space starts the trial
+    };
   }
 
   show(): void {
     const { state } = this.participant;
     byId("demo").hidden = !state?.demo;
     if (!state?.demo) return;
-    const { options, chosen, autoplay } = state.demo;
+    const { options, chosen, autoplay, anchors_only } = state.demo;
     const words = wordsFor(state);
     byId("demo-choose").textContent = words.demoChoose;
     byId("demo-press").textContent = words.demoPress;
     byId("demo-answer").textContent = words.demoAnswer;
     byId("autoplay-name").textContent = words.autoplay;
+    byId("anchors-only-name").textContent = words.anchorsOnly;
+    this.anything.placeholder = this.anything.ariaLabel = words.demoType;
     byId("demo")
       .querySelectorAll("li")
       .forEach((step, index) => {
@@ -34,10 +45,11 @@ export class Chooser {
     this.listed = JSON.stringify(options);
     for (const chip of this.chips.querySelectorAll("button")) chip.ariaPressed = `${chip.value === chosen}`;
     this.autoplay.checked = autoplay;
+    this.anchorsOnly.checked = anchors_only;
   }
 
   private chip({ concept, name }: Option): HTMLButtonElement {
-    const onclick = () => this.participant.choose(concept, this.autoplay.checked);
+    const onclick = () => this.participant.choose({ concept });
     return element("button", { type: "button", value: concept, onclick }, name);
   }
 }

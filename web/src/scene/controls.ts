@@ -14,6 +14,7 @@ export class Controls {
 
   constructor(private readonly participant: Participant) {
     byId("press").onclick = () => participant.press();
+    byId("drop").onclick = () => participant.drop();
     byId("undo").onclick = () => participant.undo();
     byId("answer").onclick = () => participant.type(this.imagined ?? "");
     byId("speak").onpointerdown = () => participant.speak(true);
@@ -49,6 +50,7 @@ export class Controls {
     label("press", state && actionName(state), words.space).classList.toggle("primary", !state?.can_type);
     label("speak", state?.can_speak ? words[speaking ? "speaking" : "speak"] : null, "Enter").ariaPressed =
       `${speaking}`;
+    label("drop", state?.can_drop ? words.drop : null, "Esc");
     label("undo", state && undoName(state), "Ctrl Z");
     document.body.classList.toggle("stimulus", state !== null && isStimulus(state));
 
@@ -69,7 +71,8 @@ export class Controls {
     const { participant, word } = this;
     const control = target instanceof Element ? target.closest("button, input") : null;
     if (key === "Enter" && control?.id === "speak") participant.speak(true);
-    else if (control?.closest("#pairing") || (control === word && word.value !== "")) return false;
+    else if (control?.closest("#pairing, #anything") || (control === word && word.value !== "")) return false;
+    else if (key === "Escape") participant.drop();
     else if (key === "z" && (ctrlKey || metaKey)) participant.undo();
     else if (/^[1-5]$/.test(key) && participant.state?.phase === "rating") participant.rate(Number(key));
     else if ((control && control !== word) || (key !== " " && key !== "Enter")) return false;

@@ -130,6 +130,7 @@ export class Headset {
       state.can_speak && `B/Y: ${words.speak}`,
       (state.phase === "rating" || state.demo) && `${words.stick}: ${words.choose}`,
       action && `A/X: ${action}`,
+      state.can_drop && `${words.grip}: ${words.drop}`,
       undo && `${words.pressStick}: ${undo}`,
     ];
     return [

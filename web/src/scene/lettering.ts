@@ -21,6 +21,8 @@ const TYPE: Record<TextStyle, [number, number, string]> = {
   detail: [32, 400, "faint"],
   label: [32, 600, "faint"],
   mark: [40, 600, "warm"],
+  example: [42, 400, "accent"],
+  rightKind: [40, 600, "accent"],
   solid: [40, 600, "good"],
   dissolve: [40, 600, "bad"],
   given: [40, 600, "warm"],
@@ -56,7 +58,7 @@ function rowOf(pen: Pen, block: Block, width: number): Row {
     case "text":
       return paragraph(pen, block.text, block.style, width);
     case "pictures":
-      return gallery(pen, block.images, width);
+      return gallery(pen, block, width);
     case "bar":
       return bar(pen, block, Math.min(width, 480));
     case "scale":
@@ -90,17 +92,19 @@ function paragraph(pen: Pen, text: string, style: TextStyle, width: number): Row
   };
 }
 
-function gallery(pen: Pen, images: HTMLImageElement[], width: number): Row {
+function gallery(pen: Pen, { images, example }: Block & { kind: "pictures" }, width: number): Row {
   const cell = width / images.length;
   const height = Math.min(cell, 0.45 * width);
   return {
     height,
     draw() {
+      pen.filter = example ? "grayscale(1) blur(2px) opacity(0.55)" : "none";
       for (const [index, image] of images.entries()) {
         const fit = Math.min((cell - GAP) / image.naturalWidth, height / image.naturalHeight);
         const [w, h] = [fit * image.naturalWidth, fit * image.naturalHeight];
         pen.drawImage(image, (index + 0.5) * cell - (width + w) / 2, (height - h) / 2, w, h);
       }
+      pen.filter = "none";
     },
   };
 }

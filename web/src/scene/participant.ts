@@ -4,7 +4,7 @@ import { Connection, type Incoming, type Listener, now, type Outgoing } from "..
 import type { Local } from "../display/caption";
 import type { Snapshot } from "../display/snapshot";
 import { wordsFor } from "../display/words";
-import type { State } from "../protocol.generated";
+import type { Choose, State } from "../protocol.generated";
 import { Blackout } from "./blackout";
 import { Microphone } from "./microphone";
 import { audio, tone } from "./sound";
@@ -55,7 +55,8 @@ export class Participant implements Listener, Local {
       setTimeout(() => this.showAgain(), RESEND_MS);
     } else if (message.type === "state") {
       if (message.step !== before?.step) this.beginStep(message);
-      if (!message.can_speak || message.trial !== before?.trial) this.speak(false);
+      if (!message.can_speak || message.can_type !== before?.can_type || message.trial !== before?.trial)
+        this.speak(false);
       this.blackout.follow(message);
     }
   }
@@ -98,7 +99,7 @@ export class Participant implements Listener, Local {
   /** The B button, going down or coming up. */
   speak(held: boolean): void {
     this.holdingSpeak = held;
-    const trial = held && this.state?.can_speak ? this.state.trial : null;
+    const trial = held && this.state?.can_speak ? (this.state.trial ?? 0) : null;
     if (trial !== null && !this.microphone.ready) {
       void this.microphone
         .open()
@@ -121,13 +122,19 @@ export class Participant implements Listener, Local {
     else if (state && state.undoable !== null) this.send({ type: "correct", trial: state.undoable, text: null });
   }
 
+  drop(): void {
+    if (this.state?.can_drop) this.send({ type: "drop", step: this.state.step });
+  }
+
   rate(vividness: number): void {
     const trial = this.state?.phase === "rating" ? this.state.trial : null;
     if (trial !== null) this.send({ type: "rate", trial, vividness });
   }
 
-  choose(concept: string | null, autoplay: boolean): void {
-    this.send({ type: "choose", concept, autoplay });
+  /** In the demo. Whatever is not given stays as it is. */
+  choose(change: Partial<Omit<Choose, "type">>): void {
+    const { chosen = null, autoplay = false } = this.snapshot.state?.demo ?? {};
+    this.send({ type: "choose", concept: chosen, autoplay, text: null, anchors_only: null, ...change });
   }
 
   /** The stick, flicked left (-1) or right (1). No rating is marked beforehand, so that none is suggested. */
@@ -137,9 +144,9 @@ export class Participant implements Listener, Local {
       this.vividness = this.vividness === null ? 3 : Math.max(1, Math.min(5, this.vividness + direction));
       this.snapshot.changed = true;
     } else if (state?.demo) {
-      const { options, chosen, autoplay } = state.demo;
+      const { options, chosen } = state.demo;
       const next = options.at((options.findIndex(({ concept }) => concept === chosen) + direction) % options.length);
-      this.choose(next?.concept ?? null, autoplay);
+      this.choose({ concept: next?.concept ?? null });
     }
   }
 

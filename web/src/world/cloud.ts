@@ -21,7 +21,7 @@ export class Cloud {
   private loaded: CloudFrame | null = null;
   private wanted = false;
   private withheld = false;
-  private outcome: Verdict["outcome"] | null = null;
+  private verdict: Verdict | null = null;
 
   constructor() {
     const paint = (spread: number) =>
@@ -35,11 +35,11 @@ export class Cloud {
   }
 
   /** `cloud` is that of `trial`, or null until it comes. A `repeat` goes on from the cloud before it. */
-  show(trial: number | null, cloud: CloudFrame | null, repeat: boolean, outcome: Verdict["outcome"] | null): void {
+  show(trial: number | null, cloud: CloudFrame | null, repeat: boolean, verdict: Verdict | null): void {
     this.wanted = cloud !== null;
     this.withheld = !cloud && (trial !== null || this.withheld);
     if (!cloud) return;
-    this.outcome = outcome;
+    this.verdict = verdict;
     if (cloud === this.loaded) return;
     const continues = this.form.x > 0 && (cloud.trial === this.loaded?.trial || repeat);
     this.particles.load(cloud, this.form.w);
@@ -52,6 +52,11 @@ export class Cloud {
     }
   }
 
+  /** Whether the particles are still on their way to the latest shape. */
+  get morphing(): boolean {
+    return this.form.w < 1;
+  }
+
   /** Unseen, in the blackout. It keeps its form, in case the next cloud is a repeat. */
   vanish(): void {
     this.withheld = true;
@@ -59,13 +64,15 @@ export class Cloud {
 
   /** `solidity` is how much of the solid has appeared. */
   advance(elapsed_s: number, solidity: number): void {
-    const { form, ending, outcome } = this;
-    const wrong = outcome === "dissolve" || outcome === "given";
+    const { form, ending } = this;
+    const outcome = this.verdict?.outcome;
+    const condenses = outcome === "solid" || (outcome === "given" && this.verdict?.right_kind);
+    const wrong = !condenses && (outcome === "dissolve" || outcome === "given");
     form.x = approach(form.x, this.wanted ? 1 : 0, elapsed_s, this.wanted ? 2.2 : 1.2);
     form.y = approach(form.y, this.loaded?.coherence ?? 0, elapsed_s, 3);
     form.z = approach(form.z, wrong ? 1 : 0, elapsed_s, 2.6);
     form.w = approach(form.w, 1, elapsed_s, 1.8);
-    ending.x = approach(ending.x, outcome === "solid" ? 1 : 0, elapsed_s, 0.9);
+    ending.x = approach(ending.x, condenses ? 1 : 0, elapsed_s, 0.9);
     ending.y = solidity;
 
     const presence = this.withheld ? 0 : form.x * (1 - form.z);

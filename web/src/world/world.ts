@@ -19,6 +19,8 @@ export class World {
   private readonly cloud = new Cloud();
   private readonly solid = new Solid();
   private guessing = false;
+  /** Whether the cloud flows into the solid, which then waits for it. */
+  private flows = false;
 
   constructor() {
     const { columns, cloud, solid } = this;
@@ -32,10 +34,11 @@ export class World {
   }
 
   show({ state, trial, cloud, solid }: Snapshot): void {
-    const outcome = state?.verdict?.trial === trial ? state.verdict.outcome : null;
+    const verdict = state?.verdict?.trial === trial ? state.verdict : null;
+    this.flows = verdict?.right_kind ?? false;
     this.guessing = trial !== null;
-    this.cloud.show(trial, cloud, (state?.guess?.repeats ?? 1) > 1, outcome);
-    this.solid.show(trial, solid, outcome === "given");
+    this.cloud.show(trial, cloud, (state?.guess?.repeats ?? 1) > 1, verdict);
+    this.solid.show(trial, solid, verdict?.outcome === "given");
   }
 
   /** Go dark at once. The next `advance` brings the light back slowly. */
@@ -54,7 +57,7 @@ export class World {
     shared.lamp.value.set(5.2 * Math.sin(heading), 2.3 + 0.3 * Math.sin(0.11 * view.x), -5.2 * Math.cos(heading));
     this.root.visible = true;
     this.columns.advance(elapsed_s, this.guessing);
-    this.solid.advance(elapsed_s);
+    this.solid.advance(this.flows && this.cloud.morphing ? 0 : elapsed_s);
     this.cloud.advance(elapsed_s, this.solid.appeared);
   }
 }

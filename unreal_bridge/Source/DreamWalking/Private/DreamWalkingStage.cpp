@@ -33,6 +33,8 @@ dw::Buttons DreamWalkingButtons(const APlayerController& Player)
 		|| Down(EKeys::Enter);
 	Buttons.undo = Down(EKeys::OculusTouch_Right_Thumbstick_Click) || Down(EKeys::OculusTouch_Left_Thumbstick_Click)
 		|| Down(EKeys::BackSpace);
+	Buttons.drop = Down(EKeys::OculusTouch_Right_Grip_Click) || Down(EKeys::OculusTouch_Left_Grip_Click)
+		|| Down(EKeys::Delete);
 	Buttons.stick = Player.GetInputAnalogKeyState(EKeys::OculusTouch_Right_Thumbstick_X)
 		+ Player.GetInputAnalogKeyState(EKeys::OculusTouch_Left_Thumbstick_X)
 		+ (Down(EKeys::Right) ? 1.0f : 0.0f) - (Down(EKeys::Left) ? 1.0f : 0.0f);

@@ -74,6 +74,7 @@ void UDreamWalkingSubsystem::Pair(const FString& Code) { Scene->pair(dw::ToUtf8(
 void UDreamWalkingSubsystem::Press() { Scene->press(FPlatformTime::Seconds()); }
 void UDreamWalkingSubsystem::Flick(int32 Direction) { Scene->flick(Direction); }
 void UDreamWalkingSubsystem::Undo() { Scene->undo(); }
+void UDreamWalkingSubsystem::Drop() { Scene->drop(); }
 void UDreamWalkingSubsystem::TypeWord(const FString& Word) { Scene->type(dw::ToUtf8(Word)); }
 void UDreamWalkingSubsystem::Rate(int32 Vividness) { Scene->rate(Vividness); }
 
@@ -114,8 +115,14 @@ FDreamWalkingState UDreamWalkingSubsystem::GetState() const
 		State.Confidence = From.guess->confidence;
 		State.Coherence = From.guess->coherence;
 	}
+	if (From.guess && From.guess->claim)
+	{
+		State.Claim = dw::FromUtf8(From.guess->claim->name);
+		State.ClaimProbability = From.guess->claim->probability;
+	}
 	if (From.verdict)
 	{
+		State.bRightKind = From.verdict->rightKind;
 		State.Outcome = dw::FromUtf8(From.verdict->outcome);
 	}
 	return State;

@@ -25,7 +25,7 @@ public:
 	UPROPERTY(EditAnywhere, Category = "DreamWalking")
 	bool bStandAhead = true;
 
-	/** Off, call the subsystem's Press, Speak, Flick and Undo from input actions of your own. */
+	/** Off, call the subsystem's Press, Speak, Flick, Undo and Drop from input actions of your own. */
 	UPROPERTY(EditAnywhere, Category = "DreamWalking")
 	bool bReadButtons = true;
 

@@ -38,7 +38,7 @@ struct DREAMWALKING_API FDreamWalkingState
 	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
 	FString Cue;
 
-	/** The name of the leading hypothesis. */
+	/** The name of the leading hypothesis. Where the claim is a kind, it is only an example. */
 	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
 	FString Guess;
 
@@ -46,13 +46,23 @@ struct DREAMWALKING_API FDreamWalkingState
 	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
 	float Confidence = 0.0f;
 
-	/** Confidence, rescaled so that chance is 0. */
+	/** What the cloud stands behind, such as "an animal". Empty for fog. */
+	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
+	FString Claim;
+
+	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
+	float ClaimProbability = 0.0f;
+
+	/** The claim's probability, rescaled so that its chance is 0. */
 	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
 	float Coherence = 0.0f;
 
 	/** One of solid, dissolve, given and unknown. */
 	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
 	FString Outcome;
+
+	UPROPERTY(BlueprintReadOnly, Category = "DreamWalking")
+	bool bRightKind = false;
 };
 
 DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(FDreamWalkingStateEvent, const FDreamWalkingState&, State);
@@ -105,6 +115,10 @@ public:
 	/** The stick, pressed. */
 	UFUNCTION(BlueprintCallable, Category = "DreamWalking")
 	void Undo();
+
+	/** The grip: leave this object, and start afresh. */
+	UFUNCTION(BlueprintCallable, Category = "DreamWalking")
+	void Drop();
 
 	UFUNCTION(BlueprintCallable, Category = "DreamWalking")
 	void TypeWord(const FString& Word);

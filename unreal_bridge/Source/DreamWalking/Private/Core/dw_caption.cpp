@@ -96,6 +96,7 @@ private:
         for (const std::string& key : state_.pictures) addPicture(panel, key);
         add(panel, Style::Cue, state_.cue);
         if (state_.verdict) verdict(*state_.verdict);
+        else if (state_.guess) claim(state_.guess->claim);
         add(panel, state_.phase == "rest-closed" ? Style::Detail : Style::Prompt, state_.prompt);
         add(panel, Style::Notice, state_.notice);
         add(panel, Style::Notice, notice());
@@ -120,12 +121,21 @@ private:
 
     void verdict(const Verdict& found) {
         Panel& panel = out_.main;
-        if (found.outcome == "solid") add(panel, Style::Good, say(Word::Solid));
-        if (found.outcome == "dissolve") add(panel, Style::Bad, say(Word::Dissolve));
-        if (found.outcome == "given") add(panel, Style::Notice, say(Word::Given));
-        if (found.outcome == "unknown") add(panel, Style::Notice, say(Word::Unknown));
+        if (found.rightKind) add(panel, Style::Good, say(Word::RightKind));
+        else if (found.outcome == "solid") add(panel, Style::Good, say(Word::Solid));
+        else if (found.outcome == "dissolve") add(panel, Style::Bad, say(Word::Dissolve));
+        else if (found.outcome == "given") add(panel, Style::Notice, say(Word::Given));
+        else if (found.outcome == "unknown") add(panel, Style::Notice, say(Word::Unknown));
         if (!found.heard.empty()) add(panel, Style::Title, "“" + found.heard + "”");
         add(panel, Style::Detail, found.sense);
+    }
+
+    void claim(const std::optional<Claim>& made) {
+        if (!made) return add(out_.main, Style::Title, say(Word::Fog));
+        std::string name = made->name;
+        if (!name.empty() && name[0] >= 'a' && name[0] <= 'z') name[0] = static_cast<char>(name[0] - 'a' + 'A');
+        add(out_.main, Style::Title, say(Word::Claim, {{"name", name}, {"percent", percent(made->probability)}}));
+        if (!made->example.empty()) add(out_.main, Style::Prompt, say(Word::Perhaps, {{"name", made->example}}));
     }
 
     std::string chooseHint() const { return say(Word::Stick) + ": " + say(Word::Choose); }
@@ -147,6 +157,7 @@ private:
         if (state_.canSpeak) hint("B/Y: " + say(Word::Speak));
         if (state_.phase == "rating" || state_.demo) hint(chooseHint());
         if (!action().empty()) hint("A/X: " + action());
+        if (state_.canDrop) hint(say(Word::Grip) + ": " + say(Word::Drop));
         if (state_.undoable) hint(say(Word::PressStick) + ": " + say(Word::Undo));
         add(out_.main, Style::Detail, all);
     }
@@ -155,39 +166,45 @@ private:
         if (state_.verdict && state_.verdict->outcome == "given") {
             addPicture(out_.card, state_.verdict->picture);
             add(out_.card, Style::Notice, say(Word::Given));
+            if (state_.verdict->rightKind && state_.guess && state_.guess->claim) {
+                addBar(state_.guess->claim->name, state_.guess->claim->probability);
+            }
         } else if (state_.guess && !state_.guess->hypotheses.empty()) {
             guess(*state_.guess);
-            if (state_.candidates) candidates(*state_.candidates);
-        } else if (state_.phase == "ready" && state_.mode != "calibration" && state_.candidates) {
-            if (!state_.candidates->names.empty()) candidates(*state_.candidates);
+            if (state_.candidates) candidates(*state_.candidates, !state_.guess->claim);
+        } else if (const auto& told = state_.candidates; state_.phase == "ready" && state_.mode != "calibration") {
+            if (told && !(told->names.empty() && told->favoured.empty())) candidates(*told, true);
         }
     }
 
     void guess(const Guess& made) {
-        addPicture(out_.card, made.hypotheses[0].picture);
-        add(out_.card, Style::Detail, say(Word::Guess));
-        add(out_.card, Style::Title, made.hypotheses[0].name);
-        addBar(say(Word::Confidence), made.confidence);
-        if (made.kind) addBar(say(Word::Probably, {{"kind", made.kind->name}}), made.kind->probability);
-        for (std::size_t i = 1; i < made.hypotheses.size() && i < kListedHypotheses; i++) {
-            addBar(made.hypotheses[i].name, made.hypotheses[i].probability);
+        if (const auto& claimed = made.claim) {
+            // A panel cannot fade a picture, so a kind's example goes without one.
+            if (claimed->example.empty()) addPicture(out_.card, made.hypotheses[0].picture);
+            if (claimed->example.empty()) add(out_.card, Style::Detail, say(Word::AConcept));
+            addBar(claimed->name, claimed->probability);
+            add(out_.card, Style::Detail, say(Word::WithoutEeg, {{"percent", percent(claimed->chance)}}));
+        } else {
+            add(out_.card, Style::Detail, say(Word::Guess));
+        }
+        const std::vector<Hypothesis>& rest = made.claim ? made.claim->rivals : made.hypotheses;
+        for (std::size_t i = 0; i < rest.size() && i + made.claim.has_value() < kListedHypotheses; i++) {
+            addBar(rest[i].name, rest[i].probability);
         }
         if (made.repeats > 1) {
             add(out_.card, Style::Detail, say(Word::Repeats, {{"count", std::to_string(made.repeats)}}));
         }
     }
 
-    void candidates(const Candidates& among) {
-        addBar(say(Word::Chance, {{"count", std::to_string(among.count)}}), among.chance);
+    void candidates(const Candidates& among, bool withChance) {
+        if (withChance) addBar(say(Word::Chance, {{"count", std::to_string(among.count)}}), among.chance);
+        const std::vector<std::string>& all = among.favoured.empty() ? among.names : among.favoured;
         std::string names;
-        for (std::size_t i = 0; i < among.names.size() && i < kListedCandidates; i++) {
-            names += (i > 0 ? ", " : "") + among.names[i];
+        for (std::size_t i = 0; i < all.size() && i < kListedCandidates; i++) names += (i > 0 ? ", " : "") + all[i];
+        if (all.size() > kListedCandidates) {
+            names += ", " + say(Word::More, {{"count", std::to_string(all.size() - kListedCandidates)}});
         }
-        if (among.names.size() > kListedCandidates) {
-            const std::string unlisted = std::to_string(among.names.size() - kListedCandidates);
-            names += ", " + say(Word::More, {{"count", unlisted}});
-        }
-        add(out_.card, Style::Detail, names);
+        add(out_.card, Style::Detail, among.favoured.empty() ? names : say(Word::Mostly, {{"names", names}}));
     }
 };
 

@@ -42,10 +42,13 @@ void Look::advance(const Snapshot& snapshot, bool dark, float elapsed_s) {
     const bool cloudWanted = snapshot.cloud() != nullptr, solidWanted = snapshot.solid() != nullptr;
     approach(form.x, cloudWanted ? 1.0f : 0.0f, elapsed_s, cloudWanted ? 2.2f : 1.2f);
     approach(form.y, cloud ? cloud->coherence : 0.0f, elapsed_s, 3);
-    approach(form.z, outcome_ == "dissolve" || outcome_ == "given" ? 1.0f : 0.0f, elapsed_s, 2.6f);
+    const std::string& outcome = verdict_.outcome;
+    const bool flows = outcome == "given" && verdict_.rightKind;
+    approach(form.z, outcome == "dissolve" || (outcome == "given" && !flows) ? 1.0f : 0.0f, elapsed_s, 2.6f);
     approach(change.x, 1, elapsed_s, 1.8f);
-    approach(change.y, outcome_ == "solid" ? 1.0f : 0.0f, elapsed_s, 0.9f);
-    approach(change.z, solidWanted ? 1.0f : 0.0f, elapsed_s, solidWanted ? 1.6f : 0.8f);
+    approach(change.y, outcome == "solid" || flows ? 1.0f : 0.0f, elapsed_s, 0.9f);
+    // A solid that the cloud flows into waits for it.
+    approach(change.z, solidWanted ? 1.0f : 0.0f, flows && change.x < 1 ? 0 : elapsed_s, solidWanted ? 1.6f : 0.8f);
     seconds = std::fmod(seconds + elapsed_s, 628.3185f);
     cloudVisible = !withheld_ && form.x > 0 && form.z < 1;
 }
@@ -56,7 +59,7 @@ void Look::followCloud(const Snapshot& snapshot) {
     // The last trial's cloud may fade from an empty stage, but never stands in for one that is on its way.
     withheld_ = !next && (snapshot.trial() || withheld_);
     if (!next) return;
-    outcome_ = state.verdict && state.verdict->trial == next->trial ? state.verdict->outcome : std::string();
+    verdict_ = state.verdict && state.verdict->trial == next->trial ? *state.verdict : Verdict();
     if (next == cloud) return;
     const bool repeat = state.guess && state.guess->repeats > 1;
     const bool continues = cloud && form.x > 0 && (next->trial == cloud->trial || repeat);

@@ -44,7 +44,7 @@ private:
     Particle morphed(std::size_t index) const;
 
     int budget_;
-    std::string outcome_;
+    Verdict verdict_;
     bool withheld_ = false;
 };
 

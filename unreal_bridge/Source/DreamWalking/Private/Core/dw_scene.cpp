@@ -72,6 +72,7 @@ void Scene::poll(const Buttons& buttons, double now_s) {
     if (buttons.speak != before.speak) speak(buttons.speak);
     if (buttons.press && !before.press) press(now_s);
     if (buttons.undo && !before.undo) undo();
+    if (buttons.drop && !before.drop) drop();
     const bool leaned = std::exchange(leaning_, std::fabs(buttons.stick) > (leaning_ ? 0.3f : 0.7f));
     if (leaning_ && !leaned) flick(buttons.stick < 0 ? -1 : 1);
 }
@@ -96,7 +97,7 @@ void Scene::speak(bool held) {
     const bool wanted = held && attending() && snapshot_.state.canSpeak;
     if (wanted == speaking()) return;
     if (wanted && !hasMicrophone) return tell(Notice::NoMicrophone);
-    voice_.record(wanted ? snapshot_.state.trial : std::nullopt, link_);
+    voice_.record(wanted ? std::optional(snapshot_.state.trial.value_or(0)) : std::nullopt, link_);
     tell(Notice::None);
 }
 
@@ -124,6 +125,10 @@ void Scene::undo() {
     }
     const auto& trial = snapshot_.state.undoable;
     if (attending() && trial) link_.send("correct", field("trial", *trial) + field("text", "null"));
+}
+
+void Scene::drop() {
+    if (attending() && snapshot_.state.canDrop) link_.send("drop", field("step", snapshot_.state.step));
 }
 
 void Scene::type(std::string_view word) {
@@ -168,7 +173,7 @@ void Scene::takeState(State next) {
         notice_ = Notice::None;
         vividness_.reset();
     }
-    if (!state.canSpeak || state.trial != before.trial) speak(false);
+    if (!state.canSpeak || state.canType != before.canType || state.trial != before.trial) speak(false);
     if (blackout_ && !blackout_->taken) {
         const State& pressedOn = blackout_->pressedOn;
         // A client that falls behind is sent the latest state only, and so may miss `imagine` itself.

@@ -14,6 +14,7 @@ enum class Notice { None, NotTaken, NoMicrophone, BadAddress, WrongCode, NoServe
 struct Buttons {
     bool press = false, speak = false, undo = false;
     float stick = 0;  // -1 is left
+    bool drop = false;
 };
 
 class Scene {
@@ -39,6 +40,7 @@ public:
     void speak(bool held);
     void flick(int direction);
     void undo();
+    void drop();
     void type(std::string_view word);
     void rate(int vividness);
     void choose(std::string_view conceptId, bool autoplay);

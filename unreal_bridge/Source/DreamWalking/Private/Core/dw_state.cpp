@@ -13,6 +13,16 @@ Hypothesis readHypothesis(const Json& from) {
     return {from["name"].text(), from["picture"].text(), from["probability"].probability().value_or(0.0f)};
 }
 
+Claim readClaim(const Json& from) {
+    Claim claim;
+    claim.name = from["name"].text();
+    claim.example = from["example"].text();
+    claim.probability = from["probability"].probability().value_or(0.0f);
+    claim.chance = from["chance"].probability().value_or(0.0f);
+    for (const Json& item : from["rivals"].items()) claim.rivals.push_back(readHypothesis(item));
+    return claim;
+}
+
 Guess readGuess(const Json& from) {
     Guess guess;
     guess.trial = from["trial"].count().value_or(0);
@@ -20,7 +30,7 @@ Guess readGuess(const Json& from) {
     guess.confidence = from["confidence"].probability().value_or(0.0f);
     guess.coherence = from["coherence"].probability().value_or(0.0f);
     for (const Json& item : from["hypotheses"].items()) guess.hypotheses.push_back(readHypothesis(item));
-    if (from["kind"].isObject()) guess.kind = readHypothesis(from["kind"]);
+    if (from["claim"].isObject()) guess.claim = readClaim(from["claim"]);
     return guess;
 }
 
@@ -54,7 +64,8 @@ std::optional<State> readState(const Json& message) {
     state.duration_s = message["duration_s"].number();
     state.trial = message["trial"].count();
     state.undoable = message["undoable"].count();
-    state.canSpeak = state.trial && message["can_speak"].isTrue();
+    state.canSpeak = (state.trial || message["demo"].isObject()) && message["can_speak"].isTrue();
+    state.canDrop = message["can_drop"].isTrue();
     state.canType = state.trial && message["can_type"].isTrue();
     state.pictures = readTexts(message["pictures"]);
 
@@ -63,11 +74,12 @@ std::optional<State> readState(const Json& message) {
     }
     if (const Json& from = message["candidates"]; from.isObject()) {
         const float chance = from["chance"].probability().value_or(0.0f);
-        state.candidates = Candidates{from["count"].count().value_or(0), chance, readTexts(from["names"])};
+        state.candidates = Candidates{from["count"].count().value_or(0), chance, readTexts(from["names"]),
+                                      readTexts(from["favoured"])};
     }
     if (const Json& from = message["verdict"]; from.isObject()) {
         state.verdict = Verdict{from["trial"].count().value_or(0), from["outcome"].text(), from["heard"].text(),
-                                from["sense"].text(), from["picture"].text()};
+                                from["sense"].text(), from["picture"].text(), from["right_kind"].isTrue()};
     }
     if (message["guess"].isObject()) state.guess = readGuess(message["guess"]);
     if (message["demo"].isObject()) state.demo = readDemo(message["demo"]);

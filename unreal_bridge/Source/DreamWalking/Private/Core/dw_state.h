@@ -10,22 +10,29 @@ struct Hypothesis {
     float probability = 0;
 };
 
+struct Claim {
+    std::string name, example;  // a concept has no example
+    float probability = 0, chance = 0;
+    std::vector<Hypothesis> rivals;
+};
+
 struct Guess {
     int trial = 0, repeats = 1;
     float confidence = 0, coherence = 0;
     std::vector<Hypothesis> hypotheses;
-    std::optional<Hypothesis> kind;
+    std::optional<Claim> claim;  // none for fog
 };
 
 struct Verdict {
     int trial = 0;
     std::string outcome, heard, sense, picture;
+    bool rightKind = false;
 };
 
 struct Candidates {
     int count = 0;
     float chance = 0;
-    std::vector<std::string> names;
+    std::vector<std::string> names, favoured;
 };
 
 struct Progress {
@@ -41,7 +48,7 @@ struct Demo {
 struct State {
     int step = -1;  // until the first state comes
     std::string mode, phase, language, prompt, notice, action, cue;
-    bool simulated = false, canSpeak = false, canType = false;
+    bool simulated = false, canSpeak = false, canType = false, canDrop = false;
     double blackout_s = 0;
     std::optional<double> duration_s;
     std::optional<int> trial, undoable;
