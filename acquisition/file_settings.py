@@ -37,8 +37,16 @@ class ChannelSettings(Section):
     amplifier's reference. Recordings always keep the samples as they were sent."""
     exclude: tuple[str, ...] = ()
     """Channels to leave out. Those without a label are called Ch1, Ch2, ... after their column."""
+    include: tuple[str, ...] = ()
+    """Channels to use as EEG although their labels or types say otherwise."""
     unit: Literal["", "V", "mV", "uV", "nV"] = ""
-    """The unit of a source that declares none. Empty tells volts from microvolts by the size of the signal."""
+    """The unit of the stored or sent numbers, whatever the source declares. Empty believes the source, but tells volts
+    from microvolts by the size of the signal."""
+    trigger: str = ""
+    """A file's trigger channel. Empty takes every channel whose label or type says that it is one."""
+    rules: Literal[1, 2] = 2
+    """Sessions of release 0.1.0 keep 1: any channel that is not known to be something else is EEG, a declared unit
+    wins over `unit`, and the size of the signal is not checked."""
     stream: str = ""
     """In an XDF file with several EEG streams, the one to read: its name, source id or number."""
 
@@ -49,7 +57,7 @@ class ChannelSettings(Section):
         folder = (info.context or {}).get("folder", Path())  # that of the settings file
         return montage_names(value, folder) if isinstance(value, str) else value
 
-    @field_validator("reference", "exclude", mode="before")
+    @field_validator("reference", "exclude", "include", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
@@ -67,9 +75,12 @@ class FileEvents(Section):
 class EventSettings(Section):
     map: EventMap = Field(default_factory=dict)
     """Markers or trigger codes, and the concept of each: T1 = "dog", or "see/dog" for viewing. * stands for any
-    text. Markers of the form imagine/dog and see/dog need no entry."""
+    text, and SOURCE:MARKER names one source. Markers of the form imagine/dog and see/dog need no entry."""
     files: tuple[FileEvents, ...] = ()
     """Maps and windows for some files only. They come before `map` and the decoder's window."""
+    sample_column: str = ""
+    """For a BIDS table that breaks the standard: the column that gives each event's sample, in place of `onset`. Its
+    events are then named by `value`."""
 
     def with_options(self, options: Iterable[str] | None) -> Self:
         """Return these settings with each MARKER=CONCEPT added, ahead of everything in the settings file."""

@@ -4,32 +4,32 @@ import math
 import re
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..base.errors import InputError
 from .channels.layout import EEG, TRIGGER, kind_of, layout_of
-from .file_settings import ChannelSettings
-from .formats.sidecars import apply_sidecars, session_timing
+from .events import code_in
+from .file_settings import ChannelSettings, EventSettings
+from .formats.sidecars import apply_sidecars, is_export, session_timing
 from .formats.signals import Signals
-from .formats.triggers import counts_upwards, trigger_events, without_repeats
+from .formats.triggers import trigger_events
 from .recording import Event, Recording
 
-# Each format's file name endings, and how its content begins.
-_FORMATS = {
-    "XDF": ((".xdf", ".xdfz", ".xdf.gz"), rb"XDF:|\x1f\x8b"),
-    "FIF": ((".fif", ".fif.gz"), rb"\x00\x00\x00d\x00\x00\x00\x1f|\x1f\x8b"),
-    "EDF": ((".edf",), rb"0[ \x00]{7}"),
-    "BDF": ((".bdf",), rb".BIOSEMI"),
-    "GDF": ((".gdf",), rb"GDF "),
-    "BrainVision": ((".vhdr",), rb".{0,3}Brain ?Vision"),
-    "EEGLAB": ((".set",), rb"MATLAB"),
-    "g.Recorder HDF5": ((".hdf5", ".h5"), rb"\x89HDF"),
-}
-_HEADER_OF = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".dat": ".vhdr", ".fdt": ".set"}
-_SUPPORTED = ", ".join(f"{name} ({endings[0]})" for name, (endings, _) in _FORMATS.items())
+_XDF, _GRECORDER, _TEXT = (".xdf", ".xdfz", ".xdf.gz"), (".hdf5", ".h5"), (".txt", ".csv")
+_FOLDERS = (".mff", ".mefd", ".ds")
+_IN_BIDS = (*_XDF, *_GRECORDER, *_FOLDERS, ".edf", ".bdf", ".gdf", ".vhdr", ".set", ".fif", ".fif.gz", ".cnt", ".cdt")
+_PARTS = (".eeg", ".dat", ".vmrk", ".amrk", ".fdt")
+"""Files that are opened through a header of the same name, where there is one."""
+_CONVERT = (
+    "If the file is whole and under its own name, export it as EDF or BrainVision with the program that wrote it, "
+    "or load it into MNE and save it as FIF."
+)
 
 
-def read_recordings(path: Path, settings: ChannelSettings) -> list[Recording]:
+def read_recordings(path: Path, settings: ChannelSettings, events: EventSettings | None = None) -> list[Recording]:
     """Read a file, or every EEG recording under a BIDS folder in the order of their names."""
-    return [read_recording(file, settings) for file in recording_files(path)]
+    return [read_recording(file, settings, events) for file in recording_files(path)]
 
 
 def recording_files(path: Path) -> list[Path]:
@@ -37,17 +37,17 @@ def recording_files(path: Path) -> list[Path]:
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path; a file fetched with git-annex may be a dead link.")
-    if not path.is_dir():
-        header = path.with_suffix(_HEADER_OF.get(path.suffix.lower(), path.suffix))
-        return [header if header.exists() else path]
+    if not path.is_dir() or path.suffix.lower() in _FOLDERS:
+        endings = (".set",) if path.suffix.lower() == ".fdt" else (".vhdr", ".ahdr") * (path.suffix.lower() in _PARTS)
+        return [next(filter(Path.exists, map(path.with_suffix, endings)), path)]
     found = [
         file
         for file in path.rglob("sub-*_eeg.*")
         if not any(re.match(r"derivatives|sourcedata|\.", part) for part in file.relative_to(path).parts)
     ]
-    if strays := [file for file in sorted(path.glob("[!.]*")) if _format_by_name(file) and file not in found]:
+    if strays := [file for file in sorted(path.glob("[!.]*")) if _ends(file, _IN_BIDS) and file not in found]:
         raise InputError(f"{path} is not a BIDS folder. Name the recordings in it themselves, such as {strays[0]}.")
-    if files := [file for file in found if _format_by_name(file)]:
+    if files := [file for file in found if _ends(file, _IN_BIDS)]:
         return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(9), file.as_posix()))
     if found:
         raise InputError(
@@ -57,11 +57,13 @@ def recording_files(path: Path) -> list[Path]:
     raise InputError(f"{path} is a folder with no BIDS recording (sub-*_eeg.*) in it. Name the recordings themselves.")
 
 
-def read_recording(path: Path, settings: ChannelSettings) -> Recording:
+def read_recording(path: Path, settings: ChannelSettings, events: EventSettings | None = None) -> Recording:
     """Read one file, with its BIDS sidecars if it has any."""
     try:
         signals = _read_signals(path, settings)
-        apply_sidecars(path, signals)
+        if is_export(path):  # its channels are sorted already, and its unit and its table are true
+            settings, events = settings.model_copy(update={"rules": 1, "trigger": ""}), None
+        apply_sidecars(path, signals, events.sample_column if events else "")
         return _recording(path, signals, settings)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -69,55 +71,40 @@ def read_recording(path: Path, settings: ChannelSettings) -> Recording:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror or error}.") from None
 
 
-def _format_by_name(path: Path) -> str | None:
-    return next((name for name, (endings, _) in _FORMATS.items() if path.name.lower().endswith(endings)), None)
-
-
-def _format_of(path: Path) -> str:
-    with path.open("rb") as file:
-        start = file.read(64)
-    named = _format_by_name(path)
-    fitting = [name for name, (_, magic) in _FORMATS.items() if re.match(magic, start, re.DOTALL)]
-    if named and named in fitting:
-        return named
-    if not start:
-        raise InputError("The file is empty. Copy or export it again.")
-    if start.startswith((b"version https://git-lfs", b"/annex/", b"../")):
-        raise InputError("This is a git-lfs or git-annex pointer, not the recording. Fetch the file's content.")
-    if header := _HEADER_OF.get(path.suffix.lower()):
-        raise InputError(f"It cannot be read without its header, {path.stem}{header}. Put that beside it.")
-    if len(fitting) == 1:
-        ending = _FORMATS[fitting[0]][0][0]
-        raise InputError(f"Its content is {fitting[0]}, which its name does not say. Rename it to end in {ending}.")
-    if named:
-        raise InputError(f"It does not begin as {named} files do, so it is damaged or misnamed. Export it again.")
-    raise InputError(f"This is not a recording that can be read. Give a BIDS folder, or one of {_SUPPORTED}.")
+def _ends(path: Path, endings: tuple[str, ...]) -> bool:
+    return path.name.lower().endswith(endings)
 
 
 def _read_signals(path: Path, settings: ChannelSettings) -> Signals:
-    kind = _format_of(path)
+    """The name alone chooses the reader."""
+    if path.is_file() and not path.stat().st_size:
+        raise InputError("The file is empty. Copy or export it again.")
+    tried = "XDF"
     try:
-        if kind == "XDF":
+        if _ends(path, _XDF):
             from .xdf.reader import read_xdf
 
             return read_xdf(path, settings.stream)
-        if kind == "g.Recorder HDF5":
+        if _ends(path, _GRECORDER):
             from .formats.grecorder import read_grecorder
 
+            tried = "g.Recorder's HDF5"
             return read_grecorder(path)
-        from .formats.mne_reader import read_with_mne
+        if _ends(path, _TEXT):
+            from .formats.text import read_text
 
-        return read_with_mne(path, kind)
-    except (InputError, ImportError):
+            tried = "the text of the OpenBCI GUI or muse-lsl, in UTF-8 with commas between columns and decimal points"
+            return read_text(path)
+        from .formats.mne_reader import formats_tried, read_with_mne
+
+        tried = formats_tried(path)
+        return read_with_mne(path)
+    except (InputError, PermissionError, MemoryError):
         raise
-    except FileNotFoundError as error:
-        detail = f"{error.filename} is missing." if error.filename else error
-        raise InputError(
-            f"Its signal or marker file is not there. {detail} Keep a recording's files together and unrenamed."
-        ) from None
     except Exception as error:  # on a damaged file, the libraries raise whatever they happen to run into
-        detail = " ".join(str(error).split())[:200] or type(error).__name__
-        raise InputError(f"This {kind} file is damaged or cut short ({detail}). Copy or export it again.") from None
+        detail = f"{error.filename} is missing" if isinstance(error, FileNotFoundError) and error.filename else error
+        detail = " ".join(str(detail).split()).partition(" Consider ")[0][:300].rstrip(".") or type(error).__name__
+        raise InputError(f"It cannot be read as {tried}. The reader says: {detail}. {_CONVERT}") from None
 
 
 def _recording(path: Path, signals: Signals, settings: ChannelSettings) -> Recording:
@@ -127,21 +114,21 @@ def _recording(path: Path, signals: Signals, settings: ChannelSettings) -> Recor
     if len(raw) != len(signals.labels) or not 0 < rate_hz < math.inf:
         raise InputError(f"Its header is damaged: {len(signals.labels)} names for {len(raw)} channels at {rate_hz} Hz.")
     kinds = [kind_of(label, declared) for label, declared in zip(signals.labels, signals.types, strict=True)]
-    counters = {i: "a counter or clock" for i, kind in enumerate(kinds) if kind == EEG and counts_upwards(raw[i])}
+    counters = {i: "a counter or clock" for i, kind in enumerate(kinds) if kind == EEG and _counts_upwards(raw[i])}
     layout = layout_of(signals.labels, signals.types, signals.units, settings, counters | signals.unusable)
-    events: list[Event] = list(signals.events)
-    for column, kind in enumerate(kinds):
-        # FIF files keep each line of the trigger port as STI 001, STI 002, ... beside their sum.
-        one_line = re.fullmatch(r"STI ?0(0\d|1[0-3])", signals.labels[column]) and kinds.count(TRIGGER) > 1
-        if kind == TRIGGER and not signals.events_complete and not one_line:
-            events += without_repeats(trigger_events(raw[column], rate_hz), events)
+    events = signals.events + ([] if signals.events_complete else _triggers(signals, kinds, settings.trigger))
+    if layout.unit_is_set and signals.gains is not None:
+        raw /= signals.gains[:, None]
+    samples_uv = layout.microvolts(raw)
+    if fault := layout.size_fault(samples_uv, rate_hz):
+        raise InputError(fault)
     if outside := sum(not 0 <= event.sample <= raw.shape[1] or bool(event.fault) for event in events):
         signals.notes.append(f"{outside} of the {len(events)} markers fall where there is no EEG.")
     return Recording(
         path=path,
         channels=layout.names,
         rate_hz=rate_hz,
-        samples_uv=layout.microvolts(raw),
+        samples_uv=samples_uv,
         events=tuple(sorted(events, key=lambda event: event.sample)),
         breaks=tuple(sorted({index for index in signals.breaks if 0 < index < raw.shape[1]})),
         left_out={**layout.left_out, **signals.unread},
@@ -150,6 +137,44 @@ def _recording(path: Path, signals: Signals, settings: ChannelSettings) -> Recor
         eye_names=tuple(layout.eyes),
         notes=tuple(signals.notes),
         small_losses=tuple(signals.small_losses),
+        bad_spans=tuple(signals.bad_spans),
         timing=session_timing(path),
         started=signals.started and signals.started.replace(tzinfo=None),
     )
+
+
+def _triggers(signals: Signals, kinds: list[str], named: str) -> list[Event]:
+    """Return the events of the trigger lines, but for any line that only repeats the file's markers."""
+    labels = [label.strip() or f"Ch{column + 1}" for column, label in enumerate(signals.labels)]
+    lines = [column for column, kind in enumerate(kinds) if kind == TRIGGER]
+    if named:
+        if not (lines := [column for column, label in enumerate(labels) if label.lower() == named.strip().lower()]):
+            raise InputError(
+                f'It has no channel "{named}". Set `trigger` under [channels] to one of {", ".join(labels)}.'
+            )
+    else:  # FIF files keep each line of the trigger port as STI 001, STI 002, ... beside their sum
+        has_sum = any(re.fullmatch(r"STI ?(014|101)", labels[column]) for column in lines)
+        lines = [column for column in lines if not (has_sum and re.fullmatch(r"STI ?0(0\d|1[0-3])", labels[column]))]
+    marked = {
+        (code_in(event.name.rpartition("/")[2]) or event.name, event.sample + slack)
+        for event in signals.events
+        for slack in (-1, 0, 1)
+    }
+    events = []
+    for column in (column for column in lines if column not in signals.marker_columns):
+        gain = 1 if signals.gains is None else signals.gains[column]
+        found = trigger_events(signals.raw[column] / gain, signals.rate_hz, labels[column])
+        if not all({(event.name, event.sample), (event.source, event.sample)} & marked for event in found):
+            events += found
+    return events
+
+
+def _counts_upwards(values: NDArray) -> bool:
+    """Say whether a column (n_times,) is a clock, which never falls, or a counter, which rises evenly and wraps."""
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(values[:4096].astype(np.float64))
+    rises = steps[steps > 0]
+    if len(rises) < 100 or not np.isfinite(steps).all():
+        return False
+    even = np.isclose(rises, np.median(rises), rtol=1e-3, atol=0).mean() > 0.95
+    return bool(even and len(rises) > 10 * (steps < 0).sum()) or (len(steps) > 1000 and bool((steps > 0).all()))

@@ -16,6 +16,7 @@ from .epoch import Epoch, window_samples
 
 MARKED_BAD = "marked as bad"
 IN_A_GAP = "The marker falls in a gap in the EEG."
+IN_A_BAD_SPAN = "The trial overlaps a span that is marked as bad."
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Event:
     """When the concept was made known, from this event. Only a session and its export have this and what follows."""
     block: int | None = None
     vividness: int | None = None
+    source: str = "markers"
+    """The trigger line, marker stream or column that it came from, or `markers` for a file's own list."""
+    code: str = ""
+    """Its `value` in a BIDS table, where the name does not hold that."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ class Recording:
     """Sentences that the user should see, such as what a torn file has lost."""
     small_losses: tuple[int, ...] = ()
     """The first sample after each gap that is too short to be a break."""
+    bad_spans: tuple[tuple[int, int], ...] = ()
+    """The first sample of each span that is marked as bad, and the first after it."""
     timing: SessionTiming | None = None
     """None for a recording that no session made."""
     started: datetime | None = None
@@ -95,8 +102,10 @@ class Recording:
         start, stop = window_samples(sample, window_s, self.rate_hz)
         fault = self._unplaced.get(sample)
         if start < 0 or stop > self.samples_uv.shape[1]:
-            fault = "The trial reaches outside the recording."
+            fault = fault or "The trial reaches outside the recording."
         elif bisect(self.breaks, min(start, sample)) != bisect(self.breaks, max(stop - 1, sample)):
             fault = "The trial spans a break in the recording, or is longer than the epochs that the file stores."
+        elif any(first < stop and start < after for first, after in self.bad_spans):
+            fault = IN_A_BAD_SPAN
         has_gap = bisect(self.small_losses, start) != bisect(self.small_losses, stop - 1)
         return Epoch(self.samples_uv[:, max(start, 0) : max(stop, 0)].copy(), start, stop, fault, has_gap)

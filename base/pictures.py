@@ -8,21 +8,23 @@ from contextlib import nullcontext
 from itertools import product
 
 import numpy as np
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin
 
 # Pillow hands some other formats, such as EPS, to outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
 KEPT_PIXELS = 2048**2
 MOST_BYTES = 200_000_000
 """What any file may take to decode."""
 GROWTH = 20
 """A file may also take this many times its own size, since a real photo's file grows with it."""
-PIXEL_BYTES = {"JPEG": 8, "MPO": 8, "TIFF": 12, "WEBP": 16, "AVIF": 20}
+PIXEL_BYTES = {"JPEG": 8, "MPO": 8, "TIFF": 12, "WEBP": 16, "AVIF": 20, "HEIF": 12}
 """What decoding holds at most, where that is more than the picture's own four."""
 ROW_BYTES, COLUMN_BYTES = 8, 24
 """For row pointers and line buffers, which count where a picture is one pixel across."""
 TOO_LARGE = "too large"
 
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 _one_large_at_a_time = threading.Lock()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `read_picture` applies its own limit
 

@@ -43,6 +43,7 @@ def _show(facts: dict[str, Any]) -> None:
     reasons = defaultdict(list)
     for name, why in facts["left_out"].items():
         reasons[why].append(name)
+    sourced = {f"{source}:{name}": n for source, names in facts["event_sources"].items() for name, n in names.items()}
     start_s, stop_s = facts["window_s"]
     no_trials = "None. A trial is a marker imagine/<word>; map others with --event MARKER=CONCEPT."
     rows = {
@@ -50,7 +51,7 @@ def _show(facts: dict[str, Any]) -> None:
         "Channels": ", ".join(facts["eeg_channels"]),
         "Left out": _lines([f"{', '.join(names)}: {why}" for why, names in reasons.items()]),
         "Gaps": _lines([f"at {time_s:.2f} s" for time_s in facts["gaps_s"]], ", "),
-        "Markers": _counted(facts["events"]) or "None",
+        "Markers": _counted(sourced if len(facts["event_sources"]) > 1 else facts["events"]) or "None",
         "Trials": _counted(facts["trials"]) or no_trials,
         "Window": f"{start_s:g} to {stop_s:g} s" if facts["trials"] else "",
         "Unusable": _counted(facts["unusable_trials"]),

@@ -38,7 +38,7 @@ def streams(
 
 
 def _facts(info: "StreamInfo", settings: "Settings") -> dict[str, Any]:
-    from ..acquisition.channels.layout import layout_of
+    from ..acquisition.channels.layout import layout_for
     from ..acquisition.live.discovery import is_eeg
     from ..acquisition.live.subscription import describe
     from ..base.errors import InputError
@@ -55,7 +55,7 @@ def _facts(info: "StreamInfo", settings: "Settings") -> dict[str, Any]:
         stream = describe(info)
         facts |= {"format": stream.format, "simulated": stream.simulated}
         if is_eeg(info):
-            layout = layout_of(stream.labels, stream.types, stream.units, settings.channels)
+            layout = layout_for(stream, settings.channels)
             facts |= {"eeg_channels": list(layout.names), "named": layout.named, "left_out": dict(layout.left_out)}
     except InputError as error:
         facts["problem"] = str(error)

@@ -1,6 +1,6 @@
 """What `inspect` says of a recording."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,9 @@ def facts_of(run: Run, settings: Settings) -> dict[str, Any]:
         for trial in cued
         if trial.epoch.fault or not np.isfinite(trial.epoch.samples_uv).all()
     )
+    sources: dict[str, Counter[str]] = defaultdict(Counter)
+    for event in recording.events:
+        sources[event.source][event.name] += 1
     notes = list(recording.notes)
     if gaps := sum(trial.epoch.has_gap and not trial.epoch.fault for trial in cued):
         notes.append(f"{gaps} trials lost a few samples, for less than 0.1 s.")
@@ -30,6 +33,7 @@ def facts_of(run: Run, settings: Settings) -> dict[str, Any]:
         "sampling_rate": recording.rate_hz,
         "seconds": recording.seconds,
         "events": dict(Counter(event.name for event in recording.events).most_common()),
+        "event_sources": {source: dict(names.most_common()) for source, names in sources.items()},
         "left_out": dict(recording.left_out),
         "gaps_s": [index / recording.rate_hz for index in recording.breaks],
         "trials": dict(sorted(trials.items())),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from ..acquisition.channels.layout import layout_for
 from ..acquisition.formats.bids import SUBJECT_KEY, draft_for, subject_key, write_bids
 from ..acquisition.xdf.recovery import read_description
 from ..base.errors import InputError
@@ -12,7 +13,7 @@ from ..configs.settings import Settings
 from ..retrieval.words import name_of
 from .departures import departures_of
 from .offline.replay import replay
-from .recorded import layout_for, session_runs
+from .recorded import session_runs
 from .store.owners import check_shareable, owners_of, subject_of
 from .store.participant import Participant
 from .store.session import Session

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
+from ..acquisition.channels.layout import layout_for
 from ..acquisition.description import StreamDescription
 from ..base.errors import InputError
 from ..configs.load import load_settings
@@ -17,7 +18,6 @@ from .decide import Screen
 from .engine.events import Fitted
 from .engine.plan import Anchor, Plan, Prior, calibration_agenda, realignment_agenda, study_agenda
 from .live.guess_builder import GuessBuilder
-from .recorded import layout_for
 from .store.calibration import Calibration
 from .store.days import is_today
 from .store.documents import CatalogueReference

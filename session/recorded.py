@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..acquisition.channels.layout import ChannelLayout, layout_of
-from ..acquisition.description import StreamDescription
+from ..acquisition.channels.layout import layout_for
 from ..acquisition.epoch import Epoch
-from ..acquisition.file_settings import ChannelSettings
 from ..acquisition.live.source import Chunk
 from ..acquisition.recording import Event, Recording, SessionTiming
 from ..acquisition.timing.segments import find_small_losses
@@ -25,10 +23,6 @@ UNCUED = "imagine"
 """The marker of a trial whose concept is not known."""
 CUT_SHORT = "The recording ends before the trial does."
 DAMAGED = "The file is damaged where the trial was."
-
-
-def layout_for(description: StreamDescription, settings: ChannelSettings) -> ChannelLayout:
-    return layout_of(description.labels, description.types, description.units, settings)
 
 
 def session_runs(session: Session, settings: Settings | None = None, chunk_size: int | None = None) -> Iterator[Run]:

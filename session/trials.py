@@ -1,14 +1,15 @@
 """The one loader of trials. Every command reads files, BIDS folders and sessions through it, by the same rules."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..acquisition.events import cue_of, window_of
+from ..acquisition.events import find_cues, window_of
 from ..acquisition.formats.sidecars import session_timing
 from ..acquisition.readers import read_recording, recording_files
-from ..acquisition.recording import Event, Recording
+from ..acquisition.recording import IN_A_BAD_SPAN, Event, Recording
 from ..acquisition.settings import ClockSettings
 from ..base.errors import InputError
 from ..configs.load import load_settings, settings_from
@@ -57,7 +58,10 @@ def each_run(paths: Sequence[Path], settings: Settings, config: Path | None = No
             yield from session_runs(session, own.model_copy(update={"decoder": settings.decoder}))
         else:
             for file in recording_files(path):
-                recording, home = read_recording(file, settings.channels), Session.holding(file)
+                channels, home = settings.channels, Session.holding(file)
+                if home:
+                    channels = channels.model_copy(update={"rules": home.manifest.settings.channels.rules})
+                recording = read_recording(file, channels, settings.events)
                 yield run_of(replace(recording, timing=timing_of(home)) if home else recording, settings, config)
 
 
@@ -65,10 +69,20 @@ def run_of(recording: Recording, settings: Settings, config: Path | None = None)
     """Find a file's trials. A marker that is written twice counts once."""
     window_s = window_of(settings.events, recording.path) or settings.decoder.window_s
     recording, trials = replace(recording, events=_lagged(recording, config)), {}
-    for event in recording.events:
-        if cue := cue_of(event.name, settings.events, recording.path):
-            epoch = recording.epoch(event.sample, window_s)
-            trials.setdefault((cue, event.sample), RecordedTrial(cue.task, cue.label, event, window_s, epoch))
+    try:
+        cued = find_cues(recording.events, settings.events, recording.path)
+    except InputError as error:
+        raise InputError(f"{recording.path}: {error}") from None
+    labels = Counter((task, sample) for task, _, sample in {(c.task, c.label, e.sample) for e, c in cued})
+    for event, cue in cued:
+        epoch = recording.epoch(event.sample, window_s)
+        if labels[cue.task, event.sample] > 1 and not epoch.fault:
+            epoch = replace(epoch, fault="The markers at the start of the trial are mapped to different concepts.")
+        trials.setdefault((cue, event.sample), RecordedTrial(cue.task, cue.label, event, window_s, epoch))
+    good = {key: trial for key, trial in trials.items() if trial.epoch.fault != IN_A_BAD_SPAN}
+    if 0 < len(good) < len(trials):  # where none is left they stay, to be rejected with the reason
+        note = f"Left out, in spans that are marked as bad: {len(trials) - len(good)} of the {len(trials)} trials."
+        recording, trials = replace(recording, notes=(*recording.notes, note)), good
     if recording.timing:
         check_window(window_s, recording.timing.blackout_s, recording.path)
     facts = recording.path, recording.channels, recording.rate_hz, recording.simulated, recording.notes

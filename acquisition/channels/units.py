@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 _PREFIXES = {"": 1e6, "m": 1e3, "milli": 1e3, "u": 1.0, "μ": 1.0, "micro": 1.0, "n": 1e-3, "nano": 1e-3}
+SIZES_UV = (0.1, 2500.0)
+"""What `size_uv` can be for EEG. Ordinary recordings give 3 to 60, so a thousand times more or less lies outside."""
+WRONG_SIZE = "The signal cannot be EEG in these units"
 
 
 def unit_scale(unit: str) -> float | None:
@@ -37,3 +40,28 @@ def factors_to_microvolts(raw: NDArray, scales: Sequence[float | None]) -> NDArr
     if step_uv > 5e4 and all(scale == 1e6 for scale in scales):
         return factors / 1e6
     return factors
+
+
+def size_uv(samples_uv: NDArray, rate_hz: float) -> float:
+    """Return how far the typical channel of (n_channels, n_times) moves in 0.1 s, or NaN if most stand still.
+
+    Offsets and slow drift hardly count over that time, and mains of 50 and of 60 Hz both come full circle.
+    """
+    lag, stride = max(1, round(0.1 * rate_hz)), samples_uv.shape[1] // 512 + 1
+    with np.errstate(invalid="ignore", over="ignore"):
+        moves = np.abs(samples_uv[:, lag::stride].astype(np.float64) - samples_uv[:, :-lag:stride])
+    sizes = [np.median(moved) for row in moves if len(moved := row[np.isfinite(row) & (row > 0)])]
+    return float(np.median(sizes)) if 2 * len(sizes) > len(moves) else np.nan
+
+
+def size_fault(samples_uv: NDArray, rate_hz: float) -> str | None:
+    """Return a sentence about units if the samples (n_channels, n_times) have a size that EEG cannot have."""
+    size = size_uv(samples_uv, rate_hz)
+    # A pure test tone of 10 Hz also comes full circle, so the small are measured over another time as well.
+    if size > SIZES_UV[1] or (size < SIZES_UV[0] and size_uv(samples_uv, rate_hz / 3) < SIZES_UV[0]):
+        return (
+            f"{WRONG_SIZE}: it moves by {size:,.{3 * (size < 1)}f} microvolts in 0.1 s, where EEG moves by 3 to 60. "
+            'Set `unit` under [channels] in the settings to the true unit of its numbers: "V", "mV", "uV" or "nV". '
+            "If the unit is right, check that the electrodes are on the head."
+        )
+    return None

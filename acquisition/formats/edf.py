@@ -11,7 +11,7 @@ from ..channels.layout import EEG, TRIGGER, kind_of
 from ..recording import IN_A_GAP, Event
 from .signals import Signals
 
-_ANNOTATION = re.compile(r"([+-][\d.]+)(?:\x15[\d.]*)?\x14([^\x00]*)\x00")
+_ANNOTATION = re.compile(r"([+-][\d.]+)(?:\x15([\d.]*))?\x14([^\x00]*)\x00")
 
 
 @dataclass(frozen=True)
@@ -74,15 +74,16 @@ class EdfFile:
                 blocks = [file.read(count * (3 if self.is_bdf else 2)) for count in self.samples_a_record]
                 annotations = _ANNOTATION.findall(b"".join(blocks[index] for index in texts).decode("latin1") + "\0")
                 starts_s.append(float(annotations[0][0]))  # a record's first annotation gives its start
-                markers += [(text, float(at)) for at, listed in annotations for text in listed.split("\x14") if text]
+                for at, lasts, listed in annotations:
+                    markers += [(text, float(at), float(lasts or 0)) for text in listed.split("\x14") if text]
         pauses = np.flatnonzero(np.abs(np.diff(starts_s) - self.record_s) > 0.5 / signals.rate_hz) + 1
         if not len(pauses):
             return
         signals.breaks = (pauses * length).tolist()
         signals.events = []
-        for text, time_s in markers:
+        for text, time_s, duration_s in markers:
             record = max(int(np.searchsorted(starts_s, time_s, side="right")) - 1, 0)
             into = round((time_s - starts_s[record]) * signals.rate_hz)
             lost = into >= length and record + 1 in pauses
             sample = record * length + (length - 1 if lost else into)
-            signals.events.append(Event(text, sample / signals.rate_hz, sample, IN_A_GAP if lost else None))
+            signals.events.append(Event(text, sample / signals.rate_hz, sample, IN_A_GAP if lost else None, duration_s))

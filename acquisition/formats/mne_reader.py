@@ -1,9 +1,11 @@
-"""FIF, EDF, BDF, GDF, BrainVision and EEGLAB files, continuous or in epochs, read by MNE."""
+"""Every format that MNE reads, continuous or in epochs."""
 
 import contextlib
 import io
 import re
 import warnings
+from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.errors import InputError
+from ..channels.units import SIZES_UV, size_uv
 from ..recording import MARKED_BAD, Event
 from .edf import EdfFile
 from .signals import Signals, event_at
@@ -19,9 +22,27 @@ from .signals import Signals, event_at
 SIMULATED = "Simulated EEG"
 _BREAK = re.compile(r"((BAD|EDGE) )?boundary|New Segment/.*|BAD_ACQ_SKIP", re.IGNORECASE)
 _BLOCK_VALUES = 50_000_000
+_CURRY = "Curry", "curryreader"
+_MAKERS = {
+    ".cnt": ("Neuroscan or ANT Neuro", "antio"),
+    ".mff": ("EGI", "mffpy"),
+    ".nedf": ("Neuroelectrics", "defusedxml"),
+    **dict.fromkeys((".cdt", ".dap", ".rs3", ".cef"), _CURRY),
+    ".dat": ("Curry or BCI2000", "curryreader"),
+    ".eeg": ("Nihon Kohden's, and no BrainVision header (.vhdr, .ahdr) of its name is beside it", "mne"),
+}
+"""For endings that do not say it: whose format MNE tries, and the package that this takes."""
 
 
-def read_with_mne(path: Path, kind: str) -> Signals:
+def formats_tried(path: Path) -> str:
+    """Finish the sentence "It cannot be read as"."""
+    tried, package = _MAKERS.get(path.suffix.lower(), (f"a {path.suffix or 'nameless kind of'} file, by MNE", "mne"))
+    cure = 'run `pip install ".[formats]"` in the DreamWalking folder'
+    return tried if find_spec(package) else f"{tried}. It may need {package}, which is not installed: {cure}"
+
+
+def read_with_mne(path: Path) -> Signals:
+    ending = path.suffix.lower()
     # MNE logs to standard output, which belongs to --json.
     with (
         warnings.catch_warnings(record=True) as warned,
@@ -29,11 +50,19 @@ def read_with_mne(path: Path, kind: str) -> Signals:
         mne.use_log_level("warning"),
     ):
         warnings.simplefilter("always")
-        edf = EdfFile.open(path) if kind in ("EDF", "BDF") else None
-        opened = mne.io.read_raw(path, encoding="latin1", exclude=edf.faster_than_eeg()) if edf else _open(path, kind)
+        edf = EdfFile.open(path) if ending in (".edf", ".bdf") else None
+        opened = mne.io.read_raw(path, encoding="latin1", exclude=edf.faster_than_eeg()) if edf else _open(path, ending)
         signals = _from_epochs(opened) if isinstance(opened, mne.BaseEpochs) else _from_raw(opened)
         if edf:
             edf.mend(signals)
+        if ending == ".set" and isinstance(opened, mne.BaseEpochs):
+            _name_by_time_zero(signals, mne.read_annotations(path))
+    _note_units(signals, opened, ending)
+    signals.mark_bad(signals.events)
+    if ending == ".gdf":  # its code for a rejected trial
+        signals.mark_bad([replace(event, name="BAD") for event in signals.events if event.name == "1023"])
+    if ending == ".cnt":  # ANT's amplifiers stop recording while they measure
+        signals.breaks += [event.sample for event in signals.events if event.name == "impedance"]
     said, seconds = " ".join(str(warning.message) for warning in warned), signals.raw.shape[1] / signals.rate_hz
     if re.search("does not match the file size|Invalid tag", said):
         signals.notes.append(f"The file is cut short or was never closed: anything after {seconds:.1f} s is lost.")
@@ -44,20 +73,53 @@ def read_with_mne(path: Path, kind: str) -> Signals:
     return signals
 
 
-def _open(path: Path, kind: str) -> Any:
-    if kind == "BrainVision" and path.suffix != ".vhdr":
-        raise InputError("A BrainVision header must end in .vhdr, in small letters. Rename it.")
-    content = mne.what(path) if kind == "FIF" else "raw"
+def _open(path: Path, ending: str) -> Any:
+    content = mne.what(path) if path.name.lower().endswith((".fif", ".fif.gz")) else "raw"
     if content == "epochs":
         return mne.read_epochs(path, proj=False)
     if content not in ("raw", "unknown"):
         raise InputError(f"It holds MNE's {content} data, which has no single trials. Give a raw or an epochs file.")
     try:
-        return mne.io.read_raw(path)
+        return {".cnt": _open_cnt, ".raw": mne.io.read_raw_egi}.get(ending, mne.io.read_raw)(path)
     except TypeError:  # how MNE says that an EEGLAB file holds epochs
-        if kind != "EEGLAB":
+        if ending != ".set":
             raise
         return mne.read_epochs_eeglab(path)
+
+
+def _open_cnt(path: Path) -> Any:
+    """`read_raw` would try ANT's library on any file that is not Neuroscan's, which crashes the process."""
+    with path.open("rb") as file:
+        if file.read(4) in (b"RIFF", b"RF64"):
+            return mne.io.read_raw_ant(path)
+    with contextlib.suppress(RuntimeError):
+        return mne.io.read_raw_cnt(path)
+    # The header does not give the width of a sample. Two of 16 bits, read as one, are 65,536 times too large.
+    wide = mne.io.read_raw_cnt(path, data_format="int32")
+    size = size_uv(1e6 * np.asarray(wide.get_data(stop=wide.n_times // 10)), wide.info["sfreq"])
+    return mne.io.read_raw_cnt(path, data_format="int16") if size > SIZES_UV[1] else wide
+
+
+def _note_units(signals: Signals, opened: Any, ending: str) -> None:
+    """MNE calls everything volts, also where it did not know the unit and left the numbers as they were."""
+    if ending in (".edf", ".bdf", ".gdf"):
+        signals.gains = gains = opened._raw_extras[0]["units"]
+        declared = [opened._orig_units.get(name, "") for name in opened.ch_names]
+        signals.units = [unit if gain == 1 else "V" for unit, gain in zip(declared, gains, strict=True)]
+    elif ending in (".vhdr", ".ahdr"):
+        signals.gains = np.array([channel["range"] for channel in opened.info["chs"]])
+    elif ending not in (".fif", ".gz"):  # the other makers store microvolts
+        signals.gains = np.where(np.equal(signals.types, "stim"), 1, 1e-6)
+
+
+def _name_by_time_zero(signals: Signals, markers: Any) -> None:
+    """MNE joins the names of all the events in an EEGLAB epoch, which may include the next trial's cue."""
+    zeros = {event.sample for event in signals.events}
+    every = [event_at(str(marker["description"]), marker["onset"], signals.rate_hz) for marker in markers]
+    if len(every) > len(zeros) or any(event.sample in zeros for event in every):
+        signals.events = [event for event in every if event.sample in zeros]
+    if unnamed := len(zeros - {event.sample for event in signals.events}):
+        signals.notes.append(f"{unnamed} epochs have no event at time zero, and are left out.")
 
 
 def _signals(info: Any, raw: NDArray) -> Signals:

@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-from collections import defaultdict
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...base.errors import InputError
 from ..channels.electrodes import normalise
+from ..events import code_in
 from ..recording import MARKED_BAD, Event, SessionTiming
 from .signals import Signals, event_at
 
@@ -20,16 +21,21 @@ SMALL_LOSS = "samples lost"
 TIMING_KEY = "DreamWalkingTiming"
 TRIAL_COLUMNS = {"cue_s": float, "block": int, "vividness": int}
 """The fields of an `Event` that an export's events.tsv adds."""
+_KINDS, _VALUES = ("trial_type", "event_type", "type"), ("value", "event_value")
 Row = dict[str, str]
 
 
-def apply_sidecars(path: Path, signals: Signals) -> None:
+def apply_sidecars(path: Path, signals: Signals, sample_column: str) -> None:
     """Let events.tsv and channels.tsv, where there are any, overrule the file, as BIDS says they do."""
     if table := _sidecar(path, "channels.tsv"):
         _apply_channels(table, signals)
     if table := _sidecar(path, "events.tsv"):
-        _apply_events(table, signals, TRIAL_COLUMNS if TIMING_KEY in _description(path) else {})
+        _apply_events(table, signals, sample_column.lower(), is_export(path))
     signals.simulated |= _description(path).get("Simulated") is True
+
+
+def is_export(path: Path) -> bool:
+    return "Simulated" in _description(path)
 
 
 def session_timing(path: Path) -> SessionTiming | None:
@@ -99,34 +105,39 @@ def _apply_channels(table: Path, signals: Signals) -> None:
             signals.unusable[column] = f"{MARKED_BAD} in channels.tsv"
 
 
-def _apply_events(table: Path, signals: Signals, trial_columns: dict[str, type]) -> None:
-    rows = _rows(table, {"onset", "sample", "latency"})
-    values = defaultdict(set)
-    for row in rows.values():
-        values[row.get("trial_type")].add(row.get("value"))
+def _apply_events(table: Path, signals: Signals, sample_column: str, exported: bool) -> None:
+    columns = [sample_column] if sample_column else ["onset", "sample", "event_sample"]
+    try:
+        rows = _rows(table, set(columns[:2]))
+    except InputError as error:
+        cure = " If another column gives the samples, name it in `sample_column` under [events] in the settings."
+        raise InputError(f"{error}{cure * ('no column' in str(error))}") from None
+    pairs = {number: (_first(row, _KINDS), _first(row, _VALUES)) for number, row in rows.items()}
+    values = Counter(kind for kind, _ in set(pairs.values()))
+    # MNE-BIDS numbers the names as it likes, so a value is no code where the names are codes, or are ours.
+    has_codes = not exported and not any(code_in(kind.rpartition("/")[2]) for kind in values)
     events = []
     for number, row in rows.items():
-        # `latency` is not BIDS: tables that have it count in samples and keep the trigger code in `value`.
-        column = next((key for key in ("latency", "onset", "sample") if key in row), None)
-        if column is None:
+        if (column := next((key for key in columns if key in row), None)) is None:
             signals.notes.append(f"Line {number} of {table.name} has no onset and is left out.")
             continue
-        kind, value = row.get("trial_type"), row.get("value")
-        name = kind or value or row.get("type") or row.get("event_type") or "n/a"
-        if value and column == "latency":
-            name = value
-        elif kind and value and len(values[kind]) > 1 and "/" not in kind:
-            name = f"{kind}/{value}"  # as MNE-BIDS names them
+        kind, value = pairs[number]
+        name, code = kind or value or "n/a", value * (has_codes and bool(kind))
+        if value and sample_column:
+            name, code = value, ""
+        elif kind and value and values[kind] > 1 and "/" not in kind:
+            name, code = f"{kind}/{value}", ""  # as MNE-BIDS names them
         numbers = {
             key: _number(row[key], f"Line {number} of {table.name} has {row[key]!r} as its {key}.")
-            for key in (column, *trial_columns)
+            for key in (column, *(TRIAL_COLUMNS if exported else ()))
             if key in row
         }
         position = numbers.pop(column)
-        event = event_at(name, position if column == "onset" else position / signals.rate_hz, signals.rate_hz)
-        with suppress(KeyError, ValueError):  # in a table of latencies, durations are not seconds
-            event = event if column == "latency" else replace(event, duration_s=max(0.0, float(row["duration"])))
-        events.append(replace(event, **{key: trial_columns[key](value) for key, value in numbers.items()}))
+        in_samples = column != "onset" or sample_column
+        event = event_at(name, position / signals.rate_hz if in_samples else position, signals.rate_hz)
+        with suppress(KeyError, ValueError):  # in a table of samples, durations need not be seconds
+            event = event if sample_column else replace(event, duration_s=max(0.0, float(row["duration"])))
+        events.append(replace(event, code=code, **{key: TRIAL_COLUMNS[key](cell) for key, cell in numbers.items()}))
     signals.small_losses = [*signals.small_losses, *(event.sample for event in events if event.name == SMALL_LOSS)]
     events = [event for event in events if event.name != SMALL_LOSS]
     joins: list[Event] = [event for event in events if event.name in (BOUNDARY, "BAD boundary", "boundary")]
@@ -135,6 +146,11 @@ def _apply_events(table: Path, signals: Signals, trial_columns: dict[str, type])
     if events:
         signals.events = [event for event in events if event not in joins]
         signals.events_complete = True
+        signals.mark_bad(signals.events)
+
+
+def _first(row: Row, keys: tuple[str, ...]) -> str:
+    return next((row[key] for key in keys if key in row), "")
 
 
 def _number(text: str, where: str) -> float:

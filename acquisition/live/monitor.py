@@ -8,7 +8,7 @@ from pylsl import local_clock
 
 from ..cap.check import EVERY_S, CapCheck
 from ..cap.verdicts import WINDOW_S
-from ..channels.layout import MONTAGE_CURE, layout_of
+from ..channels.layout import MONTAGE_CURE, layout_for
 from ..file_settings import ChannelSettings
 from ..timing.timeline import SampleBuffer
 from .source import Source, SourceError
@@ -24,7 +24,7 @@ def watch(source: Source, settings: ChannelSettings, seconds: float, compare: bo
     kept as headset off.
     """
     stream = source.description
-    layout = layout_of(stream.labels, stream.types, stream.units, settings)
+    layout = layout_for(stream, settings)
     buffer = SampleBuffer(stream, layout, WINDOW_S)
     check = CapCheck(buffer, stream, layout)
     began_s = local_clock()
@@ -45,6 +45,7 @@ def watch(source: Source, settings: ChannelSettings, seconds: float, compare: bo
             check.keep_as_off()
         problem, spectrum_db = refusal or check.problem, check.spectrum_db
         notes = [] if layout.named else [f"The channels have no names. {MONTAGE_CURE}"]
+        notes += filter(None, [layout.size_fault(buffer.recent(WINDOW_S), stream.rate_hz)])
         if abs(late_s) > STRAY_CLOCK_S:
             notes.append(
                 f"The stamps are {abs(late_s):.0f} s off the LSL clock, so headset events would miss their samples. "

@@ -4,12 +4,13 @@ import math
 import time
 import uuid
 from collections.abc import Callable
+from itertools import groupby, zip_longest
 from typing import Self
 
 import numpy as np
 import pylsl
 
-from ..recording import Recording
+from ..recording import Event, Recording
 
 BREAK_S = 1.0
 """The jump in the stamps that stands for a break in the recording."""
@@ -35,11 +36,16 @@ class Player:
         self.source_id = source_id or f"{SOURCE_PREFIX}{uuid.uuid4().hex[:8]}"
         # An outlet drops what a slow consumer has not taken once its buffer is full, so it has room for everything.
         self._eeg = pylsl.StreamOutlet(self._eeg_info(), max_buffered=math.ceil(recording.seconds) + 1)
+        # Sources that use the same markers each get a column, or they could not be told apart.
+        kinds = {(event.source, event.name) for event in recording.events}
+        self._sources = sorted({source for source, _ in kinds}) if len({name for _, name in kinds}) < len(kinds) else []
         markers = pylsl.StreamInfo(
-            f"{self.name}-markers", "Markers", 1, 0, pylsl.cf_string, f"{self.source_id}-markers"
+            f"{self.name}-markers", "Markers", len(self._sources) or 1, 0, pylsl.cf_string, f"{self.source_id}-markers"
         )
+        if self._sources:
+            markers.set_channel_labels(self._sources)
         self._markers = pylsl.StreamOutlet(markers, max_buffered=len(recording.events) // 100 + 1)
-        self._due: list[tuple[str, float]] = []
+        self._due: list[tuple[Event, float]] = []
         self._hold_until_s = -math.inf
 
     def __enter__(self) -> Self:
@@ -71,7 +77,7 @@ class Player:
                 stop = sent + len(indices)
                 while events and events[0].sample < stop:
                     event = events.pop(0)
-                    self._due.append((event.name, float(stamps_s[event.sample - sent])))
+                    self._due.append((event, float(stamps_s[event.sample - sent])))
                 self._send_markers()
                 self._eeg.push_chunk(np.ascontiguousarray(recording.samples_uv[:, sent:stop].T), stamps_s.tolist())
                 sent = stop
@@ -86,8 +92,11 @@ class Player:
     def _send_markers(self) -> bool:
         """Send the markers that are due, unless they are being kept back. Say whether none is left."""
         if self._markers.have_consumers() or time.monotonic() > self._hold_until_s:
-            for text, stamp_s in self._due:
-                self._markers.push_sample([text], stamp_s)
+            for stamp_s, due in groupby(self._due, key=lambda pair: pair[1]):
+                events = [event for event, _ in due]
+                columns = [[e.name for e in events if e.source == source] for source in self._sources]
+                for sample in zip_longest(*columns or [[event.name for event in events]], fillvalue=""):
+                    self._markers.push_sample(list(sample), stamp_s)
             self._due.clear()
         return not self._due
 

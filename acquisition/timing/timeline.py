@@ -153,7 +153,8 @@ class SampleBuffer:
         return start, stop
 
     def _epoch(self, start: int, stop: int, fault: str | None) -> Epoch:
-        return Epoch(self._microvolts(start, stop), start, stop, fault)
+        samples_uv = self._microvolts(start, stop)
+        return Epoch(samples_uv, start, stop, fault or self._layout.size_fault(samples_uv, self._rate_hz))
 
     def _microvolts(self, start: int, stop: int) -> NDArray[np.float32]:
         start, stop = max(start, self._first), min(stop, self.count)

@@ -1,22 +1,28 @@
 """XDF files, whole or torn: one EEG stream, and the markers of every other stream placed on its samples."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...base.errors import InputError
 from ..channels.electrodes import scalp_xy
+from ..channels.layout import unicorn_types
 from ..formats.signals import Signals, date_in
-from ..formats.triggers import trigger_events
+from ..formats.triggers import is_line, marker_sources, marker_texts, trigger_events
 from ..recording import IN_A_GAP, Event
+from ..timing.rate import rate_from_stamps
 from ..timing.segments import find_small_losses
 from ..timing.timeline import bounded, find_breaks, locate, locate_all
 from .loader import Stream, header_field, load_streams
 
 REACH_S = 10.0
 """How far from its samples a recorder may write a marker."""
+FAR_S = 600.0
+"""Markers that all lie further than this from the EEG are on another clock."""
 _MARKER_TYPE = re.compile(r"marker|event|trig|stim", re.IGNORECASE)
 
 
@@ -24,30 +30,28 @@ def read_xdf(path: Path, wanted: str) -> Signals:
     """Read the EEG stream whose name, source id or number is `wanted`, or the only one."""
     streams, notes = load_streams(path)
     eeg = _choose(streams, wanted, notes)
-    rate_hz, stamps_s = _rate_hz(eeg), eeg["time_stamps"]
-    breaks = find_breaks(stamps_s, rate_hz)
-    longest = max(np.split(stamps_s, breaks), key=len)
-    span_s = longest[-1] - longest[0]
-    if span_s > 10 and abs((came_hz := (len(longest) - 1) / span_s) / rate_hz - 1) > 0.02:
-        notes.append(f"The EEG declares {rate_hz:g} Hz, but came at {came_hz:.1f} Hz.")
-        breaks = find_breaks(stamps_s, came_hz)
-    else:
-        came_hz = rate_hz
+    declared_hz, stamps_s = _rate_hz(eeg), eeg["time_stamps"]
+    rate_hz, came_hz = _rates_hz(stamps_s, declared_hz, notes)
+    breaks = find_breaks(stamps_s, came_hz)
     events: list[Event] = []
-    others = {}
+    others, owners = {}, {}
     for stream in streams:
         if stream is eeg:
             continue
-        if markers := _markers(stream):
+        name, identity = _text(stream["info"], "name"), _text(stream["info"], "source_id") or id(stream)
+        if len(stream["time_stamps"]) and owners.setdefault(name, identity) != identity:
+            name = f"{name}#{stream['info']['stream_id']}"
+        if markers := _markers(stream, name):
             # A trial that a second stream relays counts once.
             known = {(event.name, event.sample) for event in events if event.name.startswith(("imagine/", "see/"))}
             placed = _place(markers, stream, eeg, came_hz, breaks)
-            events += [event for event in placed if (event.name, event.sample) not in known]
+            notes += {event.fault for event in placed if event.fault} - {IN_A_GAP}
+            events += [replace(e, onset_s=e.sample / rate_hz) for e in placed if (e.name, e.sample) not in known]
         else:
             others[_title(stream)] = "neither the EEG nor markers" if len(stream["time_stamps"]) else "empty"
     return Signals(
         labels=_channels(eeg, "label"),
-        types=_channels(eeg, "type"),
+        types=list(_unicorn_types(eeg) or _channels(eeg, "type")),
         units=_channels(eeg, "unit"),
         raw=eeg["time_series"].T,
         rate_hz=rate_hz,
@@ -68,67 +72,93 @@ def _choose(streams: list[Stream], wanted: str, notes: list[str]) -> Stream:
         found = found or [s for s in signals if wanted == str(s["info"]["stream_id"])]
     else:
         found = [s for s in signals if _text(s["info"], "type").lower() == "eeg"]
-        found = found or [s for s in signals if _rate_hz(s) > 0 and _passes_for_eeg(s)]
+        found = found or [s for s in signals if _passes_for_eeg(s)]
     listing = "; ".join(map(_describe, found or streams)) or "none"
     cure = "Name one by its number with `stream` under [channels] in the settings"
     if len(found) > 1:
         raise InputError(f"It holds {len(found)} EEG streams: {listing}. {cure}.")
     if not found and not any(_rate_hz(stream) > 0 for stream in signals):
-        cause = "markers only, and no EEG" if any(map(_markers, streams)) else "no EEG samples"
+        cause = "markers only, and no EEG" if any(_markers(s, "") for s in streams) else "no EEG samples"
         raise InputError(
             " ".join([f"It holds {cause}. Its streams: {listing}.", *notes, "Open the file that has the EEG."])
         )
     if not found:
         cause = f'No stream with samples is called "{wanted}"' if wanted else "It has no EEG stream"
         raise InputError(f"{cause}. Its streams: {listing}. {cure}, if it is EEG.")
-    if not _rate_hz(found[0]) > 0:
-        raise InputError(f"Its EEG declares no sampling rate: {listing}. Resample it, and save it as FIF.")
     return found[0]
 
 
 def _passes_for_eeg(stream: Stream) -> bool:
-    labels = _channels(stream, "label")
-    kind = _text(stream["info"], "type").lower()
-    return "eeg" in kind or kind == "exg" or 2 * sum(scalp_xy(label) is not None for label in labels) > len(labels)
+    labels, kind = _channels(stream, "label"), _text(stream["info"], "type").lower()
+    placed = sum(scalp_xy(label) is not None for label in labels)
+    named = _rate_hz(stream) > 0 and ("eeg" in kind or kind == "exg")
+    return named or 2 * placed > len(labels) or bool(_unicorn_types(stream))
 
 
-def _markers(stream: Stream) -> dict[int, str]:
-    """Return each marker's text by its sample. Any stream of strings holds markers, whatever type it declares."""
-    series = stream["time_series"]
-    form, typed = _text(stream["info"], "channel_format"), _MARKER_TYPE.search(_text(stream["info"], "type"))
-    if form == "string":
-        texts = ["/".join(part.strip() for part in sample if part.strip()) for sample in series]
-    elif typed and _rate_hz(stream) > 0 and len(series) > 1 and (series[1:, 0] == series[:-1, 0]).mean() > 0.75:
-        return {event.sample: event.name for event in trigger_events(series[:, 0], 1.0)}
-    elif typed or (_rate_hz(stream) == 0 and series.shape[1] == 1 and (series % 1 == 0).all()):
-        texts = [f"{code:.12g}" for code in series[:, 0].tolist()]
-    else:
-        return {}
-    return {index: text for index, text in enumerate(texts) if text and np.isfinite(stream["time_stamps"][index])}
+def _unicorn_types(stream: Stream) -> tuple[str, ...] | None:
+    return unicorn_types(_text(stream["info"], "type"), _rate_hz(stream), _channels(stream, "label"))
 
 
-def _place(markers: dict[int, str], stream: Stream, eeg: Stream, rate_hz: float, breaks: list[int]) -> list[Event]:
+def _rates_hz(stamps_s: NDArray[np.float64], declared_hz: float, notes: list[str]) -> tuple[float, float]:
+    """Return the rate at which the EEG was sampled, and that at which it came. Lost packets lower only the second."""
+    came_hz = rate_from_stamps(stamps_s, declared_hz)
+    if not (came_hz or declared_hz > 0):
+        raise InputError(
+            "Its EEG declares no sampling rate, and its stamps show none. Resample it, and save it as FIF."
+        )
+    if not came_hz or abs(came_hz - declared_hz) < 0.02 * declared_hz or (declared_hz > 0 and np.ptp(stamps_s) < 10):
+        return declared_hz, declared_hz
+    rate_hz = declared_hz if 0.9 * declared_hz < came_hz < declared_hz else float(max(round(came_hz), 1))
+    notes.append(f"The EEG declares {declared_hz:g} Hz, and came at {came_hz:.1f} Hz. It is read at {rate_hz:g} Hz.")
+    return rate_hz, came_hz
+
+
+def _markers(stream: Stream, name: str) -> list[Event]:
+    """Return the markers by their samples in their own stream. Any stream of strings holds some, whatever its type."""
+    series, stamps_s, rate_hz = stream["time_series"], stream["time_stamps"], _rate_hz(stream)
+    sources = marker_sources(name, _channels(stream, "label"))
+    if _text(stream["info"], "channel_format") != "string":
+        typed = _MARKER_TYPE.search(_text(stream["info"], "type"))
+        if not (typed or (rate_hz == 0 and len(sources) == 1 and (series % 1 == 0).all())):
+            return []
+        if is_line(stamps_s, rate_hz):
+            return [
+                e for line, source in zip(series.T, sources, strict=True) for e in trigger_events(line, rate_hz, source)
+            ]
+    return [
+        Event(text, 0.0, index, source=source)
+        for index, sample in enumerate(series)
+        for source, text in zip(sources, marker_texts(sample, rate_hz), strict=True)
+        if text and np.isfinite(stamps_s[index])
+    ]
+
+
+def _place(markers: list[Event], stream: Stream, eeg: Stream, rate_hz: float, breaks: list[int]) -> list[Event]:
     stamps_s = eeg["time_stamps"]
     earliest_s, latest_s, ends = stamps_s.min(), stamps_s.max(), np.array([*breaks, len(stamps_s)]) - 1
-    times_s = list(map(bounded, stream["time_stamps"][list(markers)].tolist()))
+    stamped_s = stream["time_stamps"][[marker.sample for marker in markers]]
+    times_s, astray = list(map(bounded, stamped_s.tolist())), None
+    if (apart_s := max(earliest_s - stamped_s.max(), stamped_s.min() - latest_s)) > FAR_S:
+        astray = (
+            f"The markers of {_title(stream)} and the EEG are on different clocks, {apart_s:.2g} s apart. Record again "
+            "with every sender stamping by LSL's local_clock; muse-lsl needs --lsltime for that."
+        )
     events = []
-    for (index, text), time_s, sample in zip(
-        markers.items(), times_s, locate_all(stamps_s, times_s, rate_hz), strict=True
-    ):
-        fault = None
+    for marker, time_s, sample in zip(markers, times_s, locate_all(stamps_s, times_s, rate_hz), strict=True):
+        fault = astray
         if sample is None and time_s < earliest_s:
             sample = min(round((time_s - stamps_s[0]) * rate_hz), -1)
         elif sample is None and time_s > latest_s:
             sample = len(stamps_s) + round((time_s - latest_s) * rate_hz)
         elif sample is None:
             # Where the clock passed that time twice, the marker's place in the file tells which is meant.
-            written, reach = int(np.searchsorted(eeg["chunks"], stream["chunks"][index])), round(REACH_S * rate_hz)
-            start = max(written - reach, 0)
+            written = int(np.searchsorted(eeg["chunks"], stream["chunks"][marker.sample]))
+            start = max(written - (reach := round(REACH_S * rate_hz)), 0)
             if (near := locate(stamps_s[start : written + reach], time_s, rate_hz)) is not None:
                 sample = start + near
             else:
                 sample, fault = int(ends[np.abs(stamps_s[ends] - time_s).argmin()]), IN_A_GAP
-        events.append(Event(text, sample / _rate_hz(eeg), sample, fault))
+        events.append(replace(marker, sample=sample, fault=fault))
     return events
 
 

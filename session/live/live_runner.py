@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
-from ...acquisition.events import cue_of
+from ...acquisition.events import StreamCues
 from ...acquisition.live.markers import Marker
 from ...decoder.data import ConceptSpace
 from ...protocol import client
@@ -61,6 +61,7 @@ class LiveRunner(SessionRunner):
         link = open_link(settings.remote, models.catalogue, partial(diagnostics.report, "the worker"))
         super().__init__(session, linked(models.catalogue, session, link), connections, self._always_excluded)
         connections.jobs.load(settings, models.catalogue)
+        self._cues = StreamCues(self.settings.events)
         self._vocabulary = Vocabulary(self.catalogue, settings.speech.language)
         self._guesses = GuessBuilder(self.catalogue, settings)
         self._decider = Decider(session.manifest.day, settings, self.engine.plan, self._guesses, inbox, diagnostics)
@@ -125,14 +126,18 @@ class LiveRunner(SessionRunner):
             self.dispatch(events.Delayed())
 
     def on_marker(self, marker: Marker) -> None:
-        cue, moment = cue_of(marker.text, self.settings.events), self.recording.moment_at(marker.host_time_s)
-        if (marker.text == UNCUED or (cue and cue.task == "imagine")) and not self._announcer.full:
+        markers, moment = (marker, *marker.beside), self.recording.moment_at(marker.host_time_s)
+        cue = None
+        with self.diagnostics.reporting("the event map"):
+            cue = self._cues.cue_of({each.source: each.text for each in markers})
+        starts = any(each.text == UNCUED for each in markers) or (cue and cue.task == "imagine")
+        if starts and not self._announcer.full:
             concept = None
             with self.diagnostics.reporting("markers"):
                 concept = self._vocabulary.require(cue.label) if cue else None
             self.dispatch(events.Marked(concept=concept, moment=moment))
         else:
-            self.recording.mark(f"marker: {marker.text}", moment)
+            self.recording.mark(f"marker: {', '.join(each.text for each in markers)}", moment)
 
     def on_message(self, received: Received) -> None:
         message, shown = received.message, self.engine.trial if self.engine.phase == "cloud" else None

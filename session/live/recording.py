@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 
 from pylsl import local_clock
 
+from ...acquisition.channels.layout import layout_for
 from ...acquisition.epoch import Epoch
 from ...acquisition.live.markers import Marker, MarkerInlet, MarkerOutlet
 from ...acquisition.live.recorder import Recorder
@@ -15,7 +16,6 @@ from ...acquisition.timing.timeline import SampleBuffer, bounded
 from ...acquisition.xdf.recovery import repair
 from ...protocol.ports import Stamp
 from ..engine.events import Began, Moment
-from ..recorded import layout_for
 from ..store.session import Session
 from .diagnostics import Diagnostics
 from .inbox import Inbox

@@ -13,8 +13,10 @@ from importlib.metadata import version
 from queue import Empty
 from typing import get_args
 
+from ...acquisition.channels.units import WRONG_SIZE
 from ...acquisition.live.markers import Marker, MarkerInlet
 from ...acquisition.live.source import Source
+from ...base.errors import InputError
 from ...protocol import client
 from ...protocol.ports import Clients, Departed, Received
 from ...protocol.status import NoteRow, TrialRow
@@ -247,6 +249,9 @@ class SessionRunner:
                 continue  # a window may end before the blackout does
             if epoch := recording.epoch(began):
                 self.measure(trial, self.screen(epoch, self.excluded))
+                if WRONG_SIZE in (epoch.fault or "") and not any(each.accepted for each in self.ledger.trials):
+                    self._fault = InputError(epoch.fault)  # later in a session the cause is the cap, not the unit
+                    self.dispatch(events.Controlled(action="end"))
                 if trial.pending:
                     break  # trials are decided in order
         timed = engine.phase in ("preview", "cue", "gap") and engine.trial is None

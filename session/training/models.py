@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from ...acquisition.channels.electrodes import scalp_xy
 from ...base.process import JobProcess
 from ...configs.load import load_settings, settings_from
 from ...configs.settings import Settings
@@ -61,6 +62,8 @@ def open_models(
     calibration = participant.calibration()
     then = calibration.manifest.settings
     habits = load_settings().changed("session", blackout_s=then.session.blackout_s, eyes=then.session.eyes)
+    if then.channels.rules == 1 and (then.channels.unit or not all(map(scalp_xy, calibration.examples().channels))):
+        habits = habits.changed("channels", rules=1)  # today's would give the model other channels or units
     settings = settings_from(config, events, habits.model_copy(update={"decoder": then.decoder}), study)
     return ModelBuilder(calibration, calibration.manifest.catalogue.open(catalogue)), settings
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from dreamwalking.acquisition.events import cue_of, window_of
-from dreamwalking.acquisition.file_settings import ChannelSettings
+from dreamwalking.acquisition.events import find_cues, window_of
+from dreamwalking.acquisition.file_settings import ChannelSettings, EventSettings
 from dreamwalking.acquisition.formats.bids import write_bids
 from dreamwalking.acquisition.readers import read_recordings
 from dreamwalking.acquisition.recording import Event, Recording
@@ -126,6 +126,24 @@ def test_an_unclear_events_tsv_is_refused_with_the_cause(run, table, cause):
         read(run)
 
 
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        ("trial_type\tvalue\tlatency\n1\tleft\t1\t700\n2\tright\t2\t300", [(100, "dog"), (200, "cup")]),
+        ("trial_type\tvalue\n1\tStimulus/S  2\t1\n2\tNew Segment/\t2", [(100, "cup")]),
+        ("event_type\tvalue\n1\tcue\t1\n2\tcue\t2\n3\tpress\t1", None),
+    ],
+)
+def test_a_code_is_found_by_its_value_unless_that_is_only_a_numbering_or_is_shared(run, rows, labels):
+    run.with_name("sub-01_task-x_run-2_events.tsv").write_text(f"onset\t{rows}")
+    events, settings = read(run)[0].events, EventSettings(map={"1": "dog", "2": "cup"})
+    if labels:
+        assert [(event.sample, cue.label) for event, cue in find_cues(events, settings)] == labels
+    else:
+        with pytest.raises(InputError, match="press"):
+            find_cues(events, settings)
+
+
 def test_sidecars_are_inherited_and_give_types_and_bad_channels(run, tmp_path):
     (tmp_path / "task-x_events.tsv").write_text("onset\ttrial_type\tvalue\n1\tcue\t1\n2\tcue\t2\n")
     (tmp_path / "task-y_events.tsv").write_text("onset\ttrial_type\n1\tother\n")
@@ -159,7 +177,11 @@ def test_the_gao_example_reads_codes_that_differ_by_file(cli, tmp_path):
     words = [sorted(name.removeprefix("imagine/") for name in one["trials"]) for one in facts["recordings"]]
     assert words == [["bird", "dog", "fish"], ["circle", "square", "star"], ["chair", "cup", "scissors", "watch"]]
     assert (facts["eeg_channels"], facts["seconds"], sum(facts["trials"].values())) == (["Cz", "Oz"], 60, 10)
-    assert [event.sample for event in read(tmp_path)[0].events] == [1000, 5100, 9200, 13300]
+    settings = load_settings(EXAMPLES / "gao.toml")
+    first = read_recordings(tmp_path, settings.channels, settings.events)[0]
+    assert [event.sample for event in first.events] == [1000, 5100, 9200, 13300]
+    with pytest.raises(InputError, match="sample_column"):
+        read(tmp_path)
 
 
 def test_the_wilson_example_finds_the_imagined_pictures_in_the_real_events(shared, tmp_path):
@@ -175,8 +197,7 @@ def test_the_wilson_example_finds_the_imagined_pictures_in_the_real_events(share
     settings = load_settings(EXAMPLES / "wilson.toml")
 
     (recording,) = read_recordings(tmp_path, settings.channels)
-    cues = [(cue_of(event.name, settings.events, recording.path), event) for event in recording.events]
-    trials = [(cue, event) for cue, event in cues if cue]
+    trials = [(cue, event) for event, cue in find_cues(recording.events, settings.events, recording.path)]
     assert Counter(cue.label for cue, _ in trials) == {"flower": 50, "guitar": 50, "penguin": 50}
     assert (trials[0][1].onset_s, window_of(settings.events, recording.path)) == (178.9248046875, (0, 4))
     assert (recording.channels, recording.breaks) == (("Fp1", "TPP9h"), (800,))

@@ -85,6 +85,45 @@ def test_columns_that_only_claim_to_be_eeg_are_left_out_and_listed():
     assert dict(found.eyes) == {"VEOG": 10}
 
 
+@pytest.mark.parametrize(
+    ("eeg", "others"),
+    [
+        (NAMES, ["RAW_CQ", "EQ_Cz", "SYNC", "FwBufferSize", "POW.Cz.Theta", "POW.Cz.Alpha", "HL", "Ch9", "X1", "Q0"]),
+        ([*(f"E{n}" for n in range(1, 33)), "Cz"], ["VREF"]),
+        (["1Z", "2Z", "3LA", "M1", "M2"], ["Light"]),
+        (["Fp1-F7", "F7-T7", "Cz", "CB1"], ["Belt"]),
+    ],
+)
+def test_where_a_source_names_scalp_positions_those_are_the_eeg(eeg, others):
+    assert layout([*eeg, *others]).names == tuple(eeg)
+    assert layout([*eeg, *others], include=others[-1]).names == (*eeg, others[-1])
+
+
+def test_a_motion_file_has_no_eeg():
+    with pytest.raises(InputError, match="no EEG channel"):
+        layout(["COUNTER_MEMS", "Q0", "Q1", "Q2", "Q3", "ACCX", "MOT.MagZ"])
+
+
+def test_biosemis_banks_are_all_eeg_and_none_is_a_scalp_position():
+    banks = [f"{bank}{n}" for bank in "ABCD" for n in range(1, 33)]
+    found = layout([*banks, "EXG1", "Status"], reference="A1", exclude="C4")
+    assert (len(found.names), found.reference, any(map(scalp_xy, found.names))) == (126, (0,), False)
+
+
+def test_the_rules_of_the_first_release_keep_its_channels_and_units():
+    found = layout([*NAMES, "RAW_CQ", "SYNC", "A3", "A4", "A5"], unit="uV", rules=1)
+    assert (len(found.names), found.size_fault(EEG_UV * 1000, 128)) == (9, None)
+    for rules, factor in ((1, 1), (2, 1000)):
+        found = layout_of(NAMES, [""] * 4, ["uV"] * 4, ChannelSettings(unit="mV", rules=rules))
+        np.testing.assert_allclose(found.microvolts(EEG_UV), EEG_UV * factor, rtol=1e-6)
+
+
+def test_a_thousand_times_too_much_or_little_is_no_eeg_but_hum_drift_and_a_dead_cap_are_not_about_units():
+    time_s = np.arange(500) / 250
+    signals = EEG_UV * 1000, EEG_UV / 1000, EEG_UV + 9000 * np.sin(100 * np.pi * time_s) + 5000 * time_s, EEG_UV * 0
+    assert [bool(layout().size_fault(samples, 250)) for samples in signals] == [True, True, False, False]
+
+
 def test_declared_types_select_unlabelled_columns():
     found = layout(["", "", "", ""], ["EEG", "digital", "EEG", "ValidationIndicator"])
     assert (found.names, found.named, list(found.left_out)) == (("Ch1", "Ch3"), False, ["Ch2", "Ch4"])

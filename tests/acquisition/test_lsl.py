@@ -127,7 +127,7 @@ def pulled(inlet, count):
     ("kind", "values", "expected"),
     [
         ("string", ["T1", "T1", "", "è"], {0: "T1", 1: "T1", 3: "è"}),
-        ("float32", [0, 7, 7, 2.5], {1: "7", 3: "2.5"}),
+        ("float32", [0, 7, 7, 2.5], {1: "7", 2: "7", 3: "2.5"}),
     ],
 )
 def test_markers_keep_their_own_times_though_their_stream_declares_a_rate(name, kind, values, expected):
@@ -137,6 +137,19 @@ def test_markers_keep_their_own_times_though_their_stream_declares_a_rate(name, 
         for value, time_s in zip(values, times, strict=True):
             sender.push_sample([value], time_s)
         assert pulled(inlet, len(expected)) == [Marker(text, times[index]) for index, text in expected.items()]
+
+
+def test_a_live_trigger_line_and_a_marker_of_several_columns_are_read_as_in_a_file(name):
+    line = np.repeat([0, 1, 3, 0, 2, 0], [200, 1, 9, 200, 1, 50]) | 0xFF00
+    sender = pylsl.StreamOutlet(pylsl.StreamInfo(name, "Trigger", 1, 100, "int32", "m"))
+    with closing(open_markers(name, 30)) as inlet:
+        sender.push_chunk(line[:, None].tolist(), (1000 + np.arange(len(line)) / 100).tolist())
+        assert pulled(inlet, 2) == [Marker("3", 1002), Marker("2", 1004.1)]
+    sender = pylsl.StreamOutlet(pylsl.StreamInfo(f"{name}b", "Markers", 3, 0, "double64", "n"))
+    with closing(open_markers(f"{name}b", 30)) as inlet:
+        sender.push_sample([1.7e9, 2, 7], 5)
+        (marker,) = pulled(inlet, 1)
+    assert [(m.source, m.text) for m in (marker, *marker.beside)] == [(f"{name}b.2", "2"), (f"{name}b.3", "7")]
 
 
 def test_our_events_can_be_recorded_by_another_program(name):

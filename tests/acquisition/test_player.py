@@ -57,6 +57,18 @@ def test_play_waits_for_its_consumer_and_gives_the_files_epochs_bit_for_bit(star
     assert player.wait(60) == 0 and "Played 123.0 s" in player.stdout.read()
 
 
+def test_sources_that_share_codes_are_played_as_columns():
+    events = [Event("1", n / 128, n, source=source) for n, source in ((5, "DIN2"), (9, "DIN1"), (9, "DIN2"))]
+    with Player(Recording(Path("lines"), ("Cz",), 128, np.zeros((1, 20), np.float32), tuple(events))) as player:
+        inlet = open_markers(f"{player.source_id}-markers", 60)
+        player.play(1000)
+        markers, deadline = [], time.monotonic() + 60
+        while len(markers) < 2 and time.monotonic() < deadline:
+            markers += inlet.pull(0.05)
+        inlet.close()
+    assert [[each.source for each in (marker, *marker.beside)] for marker in markers] == [["DIN2"], ["DIN1", "DIN2"]]
+
+
 def test_breaks_and_the_simulated_mark_survive_playing_and_speed_sets_the_pace(shared):
     (recording,) = read_recordings(shared / "data/eegmmidb/S002R04.edf", ChannelSettings())
     recording = replace(recording, breaks=(recording.events[3].sample + 100,), simulated=True)

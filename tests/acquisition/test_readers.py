@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 from collections import Counter
 
 import edfio
@@ -43,6 +44,11 @@ def save(raw, path):
 @pytest.mark.parametrize(
     ("name", "channels", "rate_hz", "seconds", "events"),
     [
+        ("ant/annotated.cnt", 64, 500, 16.432, 1),
+        ("curry/short.dat", 3, 500, 10, 18),
+        ("neuroscan/clipped.cnt", 1, 1000, 90, 12),
+        ("text/muse-lsl.csv", 4, 256, 10, 16),
+        ("text/openbci-gui-v5.txt", 8, 250, 4, 0),
         ("bdf/test.bdf", 66, 2048, 1, 1),
         ("bdf/test_bdf_stim_channel.bdf", 3, 500, 10, 9),
         ("bids/tiny_bids", 63, 5000, 2, 2),
@@ -134,18 +140,46 @@ def test_events_of_a_cropped_file_count_from_its_first_sample(tmp_path, date):
     assert [sample for _, sample in marks(read(save(raw, tmp_path / "a_raw.fif")))] == [RATE, 9 * RATE]
 
 
-@pytest.mark.parametrize("idle", [0, 65535])
-def test_a_trigger_counts_once_whatever_its_length_and_the_idle_level(tmp_path, idle):
-    codes = np.full(20 * RATE, idle)
-    codes[100:110], codes[110:115], codes[500], codes[900] = 3, 1, 1, 2
-    raw = make_raw([("STI 014", "stim", codes), ("STI 001", "stim", 5.0 * (codes == 1))])
-    raw.set_annotations(mne.Annotations([900 / RATE], 0, ["Stimulus/S  2"]))
-    assert marks(read(save(raw, tmp_path / "a_raw.fif"))) == [
-        ("3", 100),
-        ("1", 110),
-        ("1", 500),
-        ("Stimulus/S  2", 900),
-    ]
+def test_a_trigger_that_is_also_a_marker_or_one_line_of_the_port_counts_once(tmp_path):
+    codes = np.zeros(20 * RATE)
+    codes[100:110], codes[900] = 1, 2
+    raw = make_raw([("STI 014", "stim", codes), ("STI 001", "stim", 5.0 * (codes == 1))]).set_annotations(None)
+    assert marks(read(save(raw, tmp_path / "a_raw.fif"))) == [("1", 100), ("2", 900)]
+    raw.set_annotations(mne.Annotations([100 / RATE, 900 / RATE], 0, ["Stimulus/S  1", "Stimulus/S  2"]))
+    assert marks(read(save(raw, tmp_path / "b_raw.fif"))) == [("Stimulus/S  1", 100), ("Stimulus/S  2", 900)]
+
+
+def test_a_setting_names_the_trigger_channel(tmp_path):
+    codes = np.zeros(20 * RATE)
+    codes[100:110] = 1
+    raw = make_raw([("Status", "stim", codes), ("X7", "eeg", np.roll(codes, 50) * 3e-6)]).set_annotations(None)
+    path = save(raw, tmp_path / "a_raw.fif")
+    (recording,) = read_recordings(path, ChannelSettings(trigger="x7"))
+    assert (marks(recording), recording.channels) == ([("3", 150)], tuple(NAMES))
+    with pytest.raises(InputError, match="Status, X7"):
+        read_recordings(path, ChannelSettings(trigger="X8"))
+
+
+@pytest.mark.parametrize("name", ["a_raw.fif", "a.edf", "a.vhdr"])
+def test_a_span_marked_bad_spoils_the_trials_that_it_touches(tmp_path, name):
+    raw = make_raw()
+    raw.annotations.append([5.5, 9, 11], [1, 1, 1], ["BAD_movement", "bad", "badger"])
+    recording = read(save(raw, tmp_path / name))
+    assert [bool(recording.epoch(second * RATE, (0, 4)).fault) for second in (1, 2, 10)] == [False, True, False]
+
+
+@pytest.mark.parametrize(("name", "unit"), [("a_raw.fif", "mV"), ("a.edf", "nV"), ("a.bdf", "nV"), ("a.vhdr", "nV")])
+def test_a_wrong_unit_is_refused_and_the_setting_overrules_it(tmp_path, name, unit):
+    path = save(make_raw().apply_function(lambda volts: volts * 1000), tmp_path / name)
+    with pytest.raises(InputError, match="`unit`"):
+        read(path)
+    np.testing.assert_allclose(read_recordings(path, ChannelSettings(unit=unit))[0].samples_uv, EEG_UV, atol=0.01)
+
+
+def test_a_reader_that_is_not_installed_is_named(shared, monkeypatch):
+    monkeypatch.setitem(sys.modules, "antio", None)
+    with pytest.raises(InputError, match=r"antio.*\[formats\]"):
+        read(shared / "data/formats/ant/annotated.cnt")
 
 
 def test_a_counter_or_clock_under_an_electrodes_name_is_left_out(tmp_path):
@@ -245,14 +279,15 @@ def test_a_file_cut_anywhere_gives_its_start_and_says_so_or_names_the_cause(tmp_
     [
         ("a.edf", None, "does not exist"),
         ("a.xdf", b"", "empty"),
-        ("a.fif", b"time,Cz\n0,1\n", "damaged or misnamed"),
-        ("a.csv", b"time,Cz\n0,1\n", "not a recording"),
-        ("a.edf", b"\xffBIOSEMI" + bytes(300), r"Rename it to end in \.bdf"),
-        ("a.set", b"version https://git-lfs.github.com/spec/v1\n", "pointer"),
-        ("a.set", b"MATLAB 5.0" + bytes(300), "damaged"),
-        ("a.hdf5", b"\x89HDF" + bytes(300), "damaged"),
-        ("a.gdf", b"GDF 2.10" + bytes(30), "damaged"),
-        ("a.eeg", b"\x01" * 300, r"a\.vhdr"),
+        ("a.fif", b"time,Cz\n0,1\n", r"as a \.fif file.*export it as EDF"),
+        ("a.csv", b"time,Cz\n0,1\n", "muse-lsl.*`timestamps`"),
+        ("a.xyz", b"Brain Vision", "export it as EDF"),
+        ("a.set", b"MATLAB 5.0" + bytes(300), r"as a \.set file"),
+        ("a.hdf5", b"\x89HDF" + bytes(300), "g.Recorder"),
+        ("a.gdf", b"GDF 2.10" + bytes(30), r"as a \.gdf file"),
+        ("a.cnt", b"\x01" * 3000, "Neuroscan or ANT"),
+        ("a.dat", b"\x01" * 300, "^(?!.*vhdr).*Curry or BCI2000"),
+        ("a.eeg", b"\x01" * 300, r"Nihon Kohden.*\.vhdr"),
     ],
 )
 def test_an_unreadable_file_gets_its_cause(tmp_path, name, content, cause):

@@ -6,7 +6,7 @@ import pytest
 import pyxdf
 
 from dreamwalking.acquisition.description import StreamDescription
-from dreamwalking.acquisition.events import cue_of
+from dreamwalking.acquisition.events import find_cues
 from dreamwalking.acquisition.file_settings import ChannelSettings, EventSettings
 from dreamwalking.acquisition.live.source import Chunk
 from dreamwalking.acquisition.readers import read_recordings
@@ -99,6 +99,32 @@ def test_an_amplifier_slower_than_it_declares_keeps_events_on_their_samples(read
     assert ([event.sample for event in recording.events], recording.breaks) == (onsets, ())
 
 
+@pytest.mark.parametrize("declared_hz", [0, 125, 256, 64])
+def test_the_stamps_give_the_rate_where_none_or_a_wrong_one_is_declared(read, declared_hz):
+    kept = np.r_[: 10 * RATE, 11 * RATE : len(STAMPS)]
+    late = STAMPS + np.random.default_rng(0).uniform(0, 0.002, len(STAMPS))
+    chunks = samples(1, late[kept], NOISE[kept]), marker(2, STAMPS[30 * RATE], "go")
+    recording = read(header(1, rate=declared_hz), marker_header(2), *chunks)
+    assert (recording.rate_hz, recording.breaks, recording.events[0].onset_s) == (RATE, (10 * RATE,), 29)
+
+
+def test_lost_packets_do_not_change_the_rate(read):
+    kept = np.arange(len(STAMPS)) % 100 >= 4
+    assert read(header(1), samples(1, STAMPS[kept], NOISE[kept])).rate_hz == RATE
+
+
+def test_streams_of_one_name_are_two_sources(read):
+    chunks = samples(1, STAMPS, NOISE), marker(2, STAMPS[5], "1"), marker(3, STAMPS[50], "1")
+    recording = read(header(1), marker_header(2), marker_header(3), *chunks)
+    assert [event.source for event in recording.events] == ["cues", "cues#3"]
+
+
+def test_a_unicorns_combined_stream_gives_its_eight_electrodes(read):
+    stamps, values = 1000 + np.arange(600) / 250, np.resize(NOISE, (600, 17))
+    recording = read(header(1, "UN-2019.05.51", "Data", 250, count=17), samples(1, stamps, values))
+    np.testing.assert_array_equal(recording.samples_uv, values.T[:8])
+
+
 def test_a_trial_across_a_gap_or_in_it_is_faulty_and_later_ones_keep_their_samples(read):
     kept = np.r_[: 10 * RATE, 11 * RATE : len(STAMPS)]
     markers = [marker(2, STAMPS[round(second * RATE)], "go") for second in (1, 8, 10.5, 20)]
@@ -171,7 +197,7 @@ def test_the_recorders_own_files_read_back_also_when_compressed_but_not_from_a_n
     for name in ("eeg.xdf", "eeg.xdfz"):
         (recording,) = read_recordings(tmp_path / name, ChannelSettings())
         assert (recording.channels, recording.simulated, recording.notes) == (("Cz", "Oz"), True, ())
-        assert [event.sample for event in recording.events if cue_of(event.name, EventSettings())] == [100]
+        assert [event.sample for event, _ in find_cues(recording.events, EventSettings())] == [100]
         np.testing.assert_allclose(recording.samples_uv, NOISE.T, rtol=2e-7)
     path.write_bytes(path.read_bytes().replace(b"<dreamwalking_format>1", b"<dreamwalking_format>2"))
     with pytest.raises(InputError, match="format 2"):

@@ -116,3 +116,11 @@ def test_a_stored_photo_stays_readable_where_a_borrowed_one_is_refused(monkeypat
     assert starter.picture(0).size == (1800, 1800)
     with pytest.raises(InputError, match="too large"):
         starter.picture(starter.photo_count)
+
+
+def test_a_phones_heic_photo_is_read(shared):
+    data = (shared / "data/misread/heic-photos/dog/IMG_0.HEIC").read_bytes()
+    picture = pictures.read_picture(data)
+    assert picture.mode == "RGB" and np.asarray(picture).std() > 10
+    with pytest.raises(UnusablePictureError):
+        pictures.read_picture(data[:900])

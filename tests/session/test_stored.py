@@ -12,7 +12,7 @@ from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.session.recorded import session_runs
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session
-from dreamwalking.session.training.models import ModelBuilder
+from dreamwalking.session.training.models import ModelBuilder, open_models
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -42,6 +42,14 @@ def test_a_participant_of_format_1_keeps_their_profile_words_and_model_and_can_b
     frozen = Settings(decoder=settings.decoder).changed("adaptation", enabled=False)
     results = list(decode_recordings(runs, ModelBuilder(calibration, catalogue), frozen, "anchors"))
     assert sum(result.ranking[0] == result.truth for result in results) >= 17
+
+
+def test_a_participant_of_format_1_keeps_its_rules_only_where_todays_would_differ(participant):
+    assert {Session(folder).manifest.settings.channels.rules for folder in participant.session_folders()} == {1}
+    assert open_models(participant)[1].channels.rules == 2
+    path = participant.calibration().folder / "calibration.json"
+    path.write_text(path.read_text().replace('"unit": ""', '"unit": "mV"'))
+    assert open_models(participant)[1].channels.rules == 1
 
 
 def test_a_catalogue_of_format_1_is_searched():
