@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..base.errors import InputError
+from ..base.plurals import counted
 
 if TYPE_CHECKING:
     from ..evaluation.loading import EvaluationData
@@ -85,5 +86,6 @@ def _print(result: "Answer", page: "Page") -> None:
             table.add_row(*row)
         print(f"\n{each.title}. {each.caption}")
         console.print(table)
-    for line in (*result.notes, *(f"{count} trials were rejected. {why}" for why, count in result.rejected.items())):
+    rejected = (f"{counted(n, 'trial was', 'trials were')} rejected. {why}" for why, n in result.rejected.items())
+    for line in (*result.notes, *rejected):
         print(f"Note: {line}")

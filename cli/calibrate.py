@@ -39,7 +39,7 @@ def calibrate(
     from ..session.training.calibrating import CalibrationData
     from ..session.training.donors import choose_donors
     from ..session.training.models import open_models
-    from ..session.trials import catalogue_for, read_runs, settings_for
+    from ..session.trials import catalogue_for, check_one_person, read_runs, settings_for
     from .printing import introduce, print_calibration, say
 
     if others and not first:
@@ -48,6 +48,7 @@ def calibrate(
         raise InputError("Recordings, --more and --resume each bring their own anchors. Give fewer options.")
     participant, paths = Participant(pseudonym), [*(first or ()), *(others or ())]
     check_own(participant, paths)
+    check_one_person(paths)
     with participant.claimed():
         earlier = unfinished = None
         if resume:
@@ -55,6 +56,7 @@ def calibrate(
         elif more:
             models, settings = open_models(participant, catalogue_folder, config, event, study)
             earlier, catalogue = models.calibration, models.catalogue
+            earlier.check_extensible()
         else:
             settings, catalogue = settings_for(paths, config, event, study), catalogue_for(paths, catalogue_folder)
         if anchors:

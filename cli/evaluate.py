@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..base.errors import InputError
+from ..base.plurals import counted
 from .analysis import Figures, Report, check_outputs, empty_data, say_written
 from .options import CatalogueFolder, Config, Events, Json
 
@@ -74,6 +75,6 @@ def _text(result: "Evaluation") -> str:
         lines += [f"Viewing trials: {result.see.verdict}", *(f"- {reason}" for reason in result.see.reasons)]
     if live := result.live:
         scores = {"with a cue": live.cued, "named after the guess": live.spoken}
-        lines += (f"Live, {score.trials} first attempts {kind}: {score}" for kind, score in scores.items() if score)
+        lines += (f"Live, {counted(s.trials, 'first attempt')} {kind}: {s}" for kind, s in scores.items() if s)
         lines += [f"Live, repeats: {live.repeats.right} of {live.repeats.trials} right"] if live.repeats else []
     return "\n".join([*lines, *(f"Note: {note}" for note in result.notes)])

@@ -1,17 +1,18 @@
 """The controls: the closed-set test again, on what is not imagery and on what is left without it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from .closed_set import Classification
-from .decoders import HeldOutTest, TestOf, quick_test
+from .decoders import TestOf, quick_test
 from .design import Design
-from .features import BANDS_HZ, centred, features_by_fold, sources_by_fold
-from .removal import AFTER_CUE_S, BEFORE_CUE_S, MUSCLE_HZ, SLOW_HZ, Part, Removal, follows_cue, on_the_rim
+from .features import BANDS_HZ, SourceFilters, centred, features_by_fold, sources_by_fold
+from .removal import MUSCLE_HZ, SLOW_HZ, Part, Removal, follows_cue, on_the_rim
 from .scores import Finding, Floats, Ints, Score, codes, shuffles
-from .trials import EDGES_HZ, LabelledTrials
+from .trials import AFTER_CUE_S, BEFORE_CUE_S, EDGES_HZ, LabelledTrials, Window, stacked
 
 SIGNAL_P = CONTROL_P = 0.01
 ORDER_P = 0.05
@@ -48,7 +49,7 @@ def is_found(score: Score) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Controls:
-    """`full` is the score of `test`, which `test_of` gives for the whole of the trials.
+    """`full` is what the decoder of `test_of` scores on the whole of the trials.
 
     The quick classifier looks for the concept in each suspect part. Whether the effect survives is asked of `test_of`.
     """
@@ -56,11 +57,10 @@ class Controls:
     trials: LabelledTrials
     design: Design
     test_of: TestOf
-    test: HeldOutTest
     full: Score
 
     def run(self) -> dict[str, ControlResult]:
-        slow, previous = self._quick(band_hz=(0, SLOW_HZ)).closed_set(), self._previous()
+        slow, previous = self._quick(band="delta").closed_set(), self._previous()
         removal = Removal(self.trials, self.design, slow.p <= NOTHING_P)
         order = self._alone(np.eye(previous.max() + 1)[previous][:, None])
         # With a pattern in the order, a trace of the previous trial says something of this one.
@@ -89,15 +89,15 @@ class Controls:
             return self.test_of(part).closed_set() if (part := removal.without(names)) else None
 
         remainder, outcome = without(suspects), "clear"
-        if is_found(self.full) and not (remainder and is_found(remainder) and self._reaches_half(remainder)):
+        if is_found(self.full) and not (remainder and is_found(remainder) and self._reaches(remainder)):
             scores = {name: without([name]) for name in suspects}
-            lost = {name: score for name, score in scores.items() if not (score and self._reaches_half(score))}
+            lost = {name: score for name, score in scores.items() if not (score and self._reaches(score))}
             outcome = self._loss(remainder, named=bool(lost))
             for name, score in lost.items() if outcome != "clear" else ():
                 own = outcome if remainder and score else self._loss(score, named=True)
                 own = "vetoes" if found[name].outcome == "vetoes" else own
                 found[name] = found[name].model_copy(update={"outcome": own, "without": score})
-        remark = "" if remainder else "Too little of each trial is left."
+        remark = "This one should score." if remainder else "Too little of each trial is left."
         found["remainder"] = ControlResult(outcome=outcome if remainder else "not-run", score=remainder, remark=remark)
         return found
 
@@ -107,14 +107,15 @@ class Controls:
             return "not-run"
         if is_found(left) and not named:
             return "clear"
-        lost = not self._reaches_half(left) and left.high < self.full.accuracy
+        lost = not self._reaches(left, 1 / 4 if is_found(left) else 1 / 2) and left.high < self.full.accuracy
         return "vetoes" if lost and (named or left.p > NOTHING_P) else "undecided"
 
     def _carry_over(self, order: Score, labellings: Ints | None) -> ControlResult:
         if labellings is None or not is_found(self.full) or self.full.low > order.accuracy:
-            return ControlResult(outcome="clear", score=order)
-        given = self.test.closed_set(labellings)
-        explained = self._reaches_half(given.model_copy(update={"accuracy": given.null_mean}))
+            remark = "The order has a pattern, which counts only if it could give the full score."
+            return ControlResult(outcome="clear", score=order, remark=remark * (labellings is not None))
+        given = self.test_of(Part.whole(self.trials)).closed_set(labellings)
+        explained = self._reaches(order) and self._reaches(given.model_copy(update={"accuracy": given.null_mean}))
         outcome = "clear" if given.p <= SIGNAL_P else "vetoes" if explained else "undecided"
         remark = f"Labels shuffled among trials after one concept score {given.null_mean:.1%} (p = {given.p:.2g})."
         return ControlResult(outcome=outcome, score=order, remark=remark)
@@ -134,12 +135,12 @@ class Controls:
         return ControlResult(outcome="warns" if score.p <= CONTROL_P else "clear", score=score, remark=remark)
 
     def _cue_response(self) -> ControlResult:
-        """Imagery starts early too, so this score never vetoes. A response to the cue is known by not lasting."""
         if not any(map(follows_cue, self.trials.markers)):
             seen = self.trials.task == "see"
             return ControlResult(outcome="clear", remark="In viewing it is the signal." if seen else "It is not read.")
         windows_s = [(start, min(start + AFTER_CUE_S, stop)) for start, stop in self.trials.windows_s]
-        return ControlResult(outcome="clear", score=self._quick(windows_s=windows_s).closed_set())
+        remark = "Imagery starts early too, so this counts only if the rest of the trial lacks the effect."
+        return ControlResult(outcome="clear", score=self._quick(windows_s=windows_s).closed_set(), remark=remark)
 
     def _eyes(self, slow: Score) -> ControlResult:
         if (eyes := self.trials.eyes) is None:
@@ -151,13 +152,22 @@ class Controls:
 
     def _muscle(self) -> ControlResult:
         if self.trials.whole.shape[1] > EDGES_HZ.index(MUSCLE_HZ):
-            return self._judged(self._quick(band_hz=(MUSCLE_HZ, np.inf)).closed_set(), f"Read above {MUSCLE_HZ} Hz.")
+            return self._judged(self._quick(band="muscle").closed_set(), f"Read above {MUSCLE_HZ} Hz.")
         rim = np.eye(len(self.trials.channels))[on_the_rim(self.trials.channels)]
         remark = f"The rate is too low for {MUSCLE_HZ} Hz, so the rim of the cap above 20 Hz stands in."
-        return self._judged(self._quick(slow=rim[:0], fast=rim, band_hz=(20, np.inf)).closed_set(), remark, True)
+        part = replace(Part.whole(self.trials), band_hz=(20, np.inf), fast=rim)
+        return self._judged(quick_test(self.trials, self.design, part).closed_set(), remark, stand_in=True)
 
-    def _quick(self, **changes: object) -> Classification:
-        return quick_test(self.trials, self.design, replace(Part.whole(self.trials), **changes))
+    def _quick(self, windows_s: list[Window] | None = None, band: str | None = None) -> Classification:
+        sources = {
+            fold: SourceFilters({band: each.filters[band]}) if band else each for fold, each in self._sources.items()
+        }
+        covariances = stacked(self.trials.excerpts, windows_s) if windows_s else self.trials.whole
+        return Classification(features_by_fold(covariances, self.design, sources), self.design)
+
+    @cached_property
+    def _sources(self) -> dict[int, SourceFilters]:
+        return sources_by_fold(self.trials.whole, self.design)
 
     def _alone(self, features: Floats) -> Score:
         return Classification(dict.fromkeys(self.design.folds.tolist(), features), self.design).closed_set()
@@ -169,11 +179,13 @@ class Controls:
         return self.design.labels[shuffles(codes(self.design.stretches, self.design.folds, previous))]
 
     def _judged(self, alone: Score, remark: str = "", stand_in: bool = False) -> ControlResult:
-        outcome = "clear" if not is_found(alone) else "vetoes" if self._reaches_half(alone) else "warns"
+        if alone.p <= CONTROL_P and not is_found(alone):
+            remark += " Its p is small, but its accuracy is no better than chance."
+        outcome = "clear" if not is_found(alone) else "vetoes" if self._reaches(alone) else "warns"
         return ControlResult(outcome=outcome, score=alone, stand_in=stand_in, remark=remark)
 
-    def _reaches_half(self, part: Score) -> bool:
-        return part.accuracy - part.chance >= (self.full.accuracy - self.full.chance) / 2
+    def _reaches(self, part: Score, share: float = 1 / 2) -> bool:
+        return part.accuracy - part.chance >= share * (self.full.accuracy - self.full.chance)
 
 
 def clock_waves(trials: LabelledTrials, design: Design) -> Floats:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..acquisition.channels.electrodes import eye_channels, scalp_xy
 from ..acquisition.epoch import window_samples
 from ..acquisition.recording import Recording
-from .removal import AFTER_CUE_S, BEFORE_CUE_S, by_the_eyes
-from .trials import Excerpt, LabelledTrials, TrialMarker, stacked
+from .trials import AFTER_CUE_S, BEFORE_CUE_S, Excerpt, LabelledTrials, TrialMarker, stacked
 
 DEAD_SHARE = 0.1
 """A channel that is dead in more of the trials is left out. Otherwise those trials are."""
@@ -41,7 +41,7 @@ def cut_of(
         span_s = min(start_s, 0) - margin_s, max(stop_s, 0) + margin_s
     start, stop = window_samples(marker.sample, span_s, recording.rate_hz)
     edges, part = (0, *recording.breaks, recording.samples_uv.shape[1]), bisect(recording.breaks, marker.sample)
-    start, stop = max(start, edges[part]), min(stop + 1, edges[part + 1])  # one more, for the rounding of windows
+    start, stop = max(start, edges[part]), min(stop, edges[part + 1])
     rows = [each[:, start:stop] for each in (recording.samples_uv, recording.eye_uv) if each is not None]
     excerpt = Excerpt(np.vstack(rows), marker.sample - start, recording.rate_hz)
     return Cut(marker, number, (*recording.channels, *recording.eye_names), frozenset(dead), excerpt)
@@ -58,7 +58,12 @@ def gathered(cuts: Sequence[Cut], channels: Sequence[str], eog: Sequence[str]) -
     """Join the trials in which none of `channels` is dead."""
     cuts = [cut for cut in cuts if cut.dead.isdisjoint(channels)] or cuts
     markers, excerpts = tuple(cut.marker for cut in cuts), tuple(cut.with_channels(channels) for cut in cuts)
-    windows_s, eye_names = [marker.window_s for marker in markers], (*filter(by_the_eyes, channels), *eog)
+    windows_s, eye_names = [marker.window_s for marker in markers], (*filter(_by_the_eyes, channels), *eog)
     eyes = stacked([cut.with_channels(eye_names) for cut in cuts], windows_s) if eye_names else None
     recordings = np.array([cut.recording for cut in cuts])
     return LabelledTrials(tuple(channels), markers, recordings, excerpts, stacked(excerpts, windows_s), eye_names, eyes)
+
+
+def _by_the_eyes(name: str) -> bool:
+    """The AF row counts too. Without it the control misses much of what lies behind the brow."""
+    return bool(eye_channels([name])) or (scalp_xy(name) or (0, 0))[1] > 0.55

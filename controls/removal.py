@@ -8,14 +8,13 @@ import numpy as np
 from scipy.linalg import null_space
 from scipy.special import fdtrc
 
-from ..acquisition.channels.electrodes import eye_channels, scalp_xy
+from ..acquisition.channels.electrodes import scalp_xy
 from ..decoder.fitting.sources import capped, montage, separate
 from .design import Design
 from .features import FLOOR, STEPS, centred
 from .scores import Floats, Mask
-from .trials import EDGES_HZ, LabelledTrials, TrialMarker, Window
+from .trials import AFTER_CUE_S, EDGES_HZ, LabelledTrials, TrialMarker, Window
 
-BEFORE_CUE_S = AFTER_CUE_S = 1.0
 SHORTEST_S = 0.5
 SLOW_HZ, FAST_HZ, MUSCLE_HZ = 4, 13, 35
 SLOW_PATTERNS = 3  # blinks, and glances sideways and up
@@ -117,11 +116,6 @@ class Removal:
         between, within = labels.max(), len(labels) - labels.max() - 1
         ratios = values.var(axis=0) / (centred(values, labels).var(axis=0) + 1e-12) - 1
         return fdtrc(between, within, ratios.clip(0) * within / between)
-
-
-def by_the_eyes(name: str) -> bool:
-    """The AF row counts too. Without it the control misses much of what lies behind the brow."""
-    return bool(eye_channels([name])) or (scalp_xy(name) or (0, 0))[1] > 0.55
 
 
 def on_the_rim(channels: Sequence[str]) -> Mask:

@@ -14,6 +14,7 @@ from ..decoder.settings import DecoderSettings
 from .scores import Floats, Ints, codes
 
 EDGES_HZ = (1, 4, 8, 13, 20, 30, 35, 75)
+BEFORE_CUE_S = AFTER_CUE_S = 1.0
 PRESENT_SHARE = 0.8
 """A window is used only if this share of the trials have it."""
 
@@ -52,10 +53,11 @@ class Excerpt:
     rate_hz: float
 
     def window(self, window_s: Window) -> NDArray[np.float32] | None:
-        """Return (n_channels, n_times) in µV, or None unless the excerpt holds all of the window."""
+        """Return (n_channels, n_times) in µV, or None unless the excerpt holds the window, to within a sample."""
         start, stop = window_samples(self.onset, window_s, self.rate_hz)
         samples_uv = self.samples_uv[:, max(start, 0) : max(stop, 0)]
-        return samples_uv if samples_uv.shape[1] == stop - start > 0 and np.isfinite(samples_uv).all() else None
+        held = start >= 0 and samples_uv.shape[1] >= max(stop - start - 1, 1)
+        return samples_uv if held and np.isfinite(samples_uv).all() else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal
 
+from ..base.plurals import counted
 from .checks import SIGNAL_P, TITLES, ControlResult, is_found
 from .closed_set import ClosedSet
 from .design import FEWEST_A_CONCEPT, FEWEST_TRIALS, Design, has_enough_trials
@@ -40,13 +41,13 @@ NOT_RUN = "Record longer trials of equal length, on more channels, and let `deco
 def too_few(concepts: tuple[str, ...]) -> str:
     counts = Counter(concepts)
     found = (
-        f"{len(concepts)} trials of {len(counts)} concepts"
+        f"{counted(len(concepts), 'trial')} of {counted(len(counts), 'concept')}"
         if counts
         else "no usable trials whose concept was fixed beforehand"
     )
     return (
-        f"There are {found}. The test needs {FEWEST_TRIALS} trials, of two or more concepts that are mixed in time and "
-        f"have at least {FEWEST_A_CONCEPT} each. Record more trials of each concept."
+        f"The data hold {found}. The test needs {FEWEST_TRIALS} trials, of two or more concepts that are mixed in time "
+        f"and have at least {FEWEST_A_CONCEPT} each. Record more trials of each concept."
     )
 
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.plurals import counted
 from ..controls import verdict as verdicts
 from ..controls.checks import Controls, is_found
 from ..controls.closed_set import Classification
@@ -54,9 +55,12 @@ def evaluate(data: EvaluationData, catalogue: Catalogue, progress: Progress = la
     if live and (live.spoken or live.repeats or not first.trials):
         reasons.append(SPOKEN)
     if rejected := data.rejected.total():
-        reasons.append(f"{rejected} trials were rejected. Most often: {data.rejected.most_common(1)[0][0]}")
+        commonest = data.rejected.most_common(1)[0][0]
+        reasons.append(f"{counted(rejected, 'trial was', 'trials were')} rejected. Most often: {commonest}")
+    dates = sorted(data.dates)
     return Evaluation(
         **dict(first.model_copy(update={"reasons": (*reasons, *[SIMULATED] * data.simulated)})),
+        occasion=(*data.people, *filter(None, [" to ".join(dict.fromkeys(dates[:1] + dates[-1:]))])),
         simulated=data.simulated,
         sources=tuple(data.sources),
         notes=tuple(dict.fromkeys(data.notes)),
@@ -80,11 +84,11 @@ def decide(trials: LabelledTrials, catalogue: Catalogue, progress: Progress = la
     progress(STAGES[1])
     closed = classification.closed_set()
     progress(STAGES[2])
-    controls = Controls(trials, tested, partial(quick_test, trials, tested), classification, closed).run()
+    controls = Controls(trials, tested, partial(quick_test, trials, tested), closed).run()
     verdict, reasons = verdicts.from_test(closed, controls, tested, names)
     if left_out := len(trials.concepts) - closed.trials:
         reasons.append(
-            f"{left_out} trials are not in the test: their concepts are too rare, or never mixed with others."
+            f"The test leaves out {counted(left_out, 'trial')}, of concepts too rare or never mixed with others."
         )
     return TaskResult(
         **known,

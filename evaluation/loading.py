@@ -1,5 +1,6 @@
 """Trials from recordings and sessions, read one recording at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from ..session.duplicates import Piece, SeenEeg
 from ..session.engine.ledger import Trial
 from ..session.markers import markers_in
 from ..session.runs import Run
+from ..session.store.days import same_day
 from ..session.store.session import Session
 from ..session.trials import check_one_person, read_runs
 
@@ -37,6 +39,8 @@ class EvaluationData:
     verbatim: Collection[str] = ()
     """Labels that are not looked up in the catalogue."""
     sources: list[str] = field(default_factory=list)
+    people: list[str] = field(default_factory=list)
+    dates: set[str] = field(default_factory=set)
     sessions: list[Session] = field(default_factory=list)
     logged: list[Trial] = field(default_factory=list)
     """The sessions' trials that were decoded at the time."""
@@ -50,7 +54,7 @@ class EvaluationData:
     _seen: SeenEeg = field(default_factory=SeenEeg)
 
     def add_paths(self, paths: Sequence[Path]) -> None:
-        check_one_person(paths)
+        self.people = check_one_person(paths)
         for session in filter(None, map(Session.find, paths)):
             self.sessions.append(session)
             trials = session.ledger().trials
@@ -61,6 +65,7 @@ class EvaluationData:
         for run in read_runs(paths, self.settings, self.config):
             kept = [name for name in run.channels if name not in run.excluded]
             recording = run.recording if len(kept) == len(run.channels) else run.recording.with_channels(kept)
+            self.dates.update(f"{y}-{m}-{d}" for y, m, d in re.findall(r"(\d{4})(\d\d)(\d\d)-", run.day))
             self.add(recording, self.markers_of(run), run.name)
 
     def add(self, recording: Recording, markers: Sequence[TrialMarker], name: str | None = None) -> None:
@@ -98,13 +103,14 @@ class EvaluationData:
 
     def markers_of(self, run: Run) -> list[TrialMarker]:
         concept_of, markers = cache(self.concept_of), []
+        day = same_day(run.day, {cut.marker.day for cut in self._cuts} - {""})
         for trial, marker in markers_in(run).items():
             if trial.logged and trial.epoch.fault:
                 self.rejected[trial.epoch.fault] += 1
             else:
                 window_s, previous = self.window_for(marker.task, marker.window_s), marker.previous
                 labels = {"concept": concept_of(marker.concept), "previous": previous and concept_of(previous)}
-                markers.append(replace(marker, window_s=window_s, **labels))
+                markers.append(replace(marker, window_s=window_s, day=day, **labels))
         return markers
 
     def concept_of(self, label: str) -> str:

@@ -94,6 +94,8 @@ class Evaluation(TaskResult):
     """The result for imagery or, where there is none, for viewing."""
 
     format: int = 1
+    occasion: tuple[str, ...] = Field(exclude=True)
+    """Who was recorded and when, as far as the sources say."""
     simulated: bool
     sources: tuple[str, ...]
     notes: tuple[str, ...]

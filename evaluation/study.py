@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 from ..base.errors import InputError
+from ..base.plurals import counted
 from ..configs.settings import Settings
 from ..controls.checks import CONTROL_P, SIGNAL_P, TITLES
 from ..controls.scores import Finding, Score
@@ -190,9 +191,9 @@ def _reasons(
     found = sum(person.evaluation.verdict == "signal" for person in tested)
     reasons = [f"On cued trials, held-out accuracy less chance is {above}."] if above else []
     if len(tested) < FEWEST_PEOPLE:
-        reasons.append(f"The group test needs {FEWEST_PEOPLE} people with a valid result, and there are {len(tested)}.")
+        reasons.append(f"The group test needs {FEWEST_PEOPLE} people with a valid result, and has {len(tested)}.")
     reasons.append(
-        f"{found} of {len(tested)} people show a signal of their own, where chance would give "
+        f"{found} of {counted(len(tested), 'person', 'people')} showed a signal of their own, where chance would give "
         f"{SIGNAL_P * len(tested):.2f}."
     )
     if others := [f"{person.participant} ({person.evaluation.verdict})" for person in people if person not in tested]:

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.errors import InputError
+from ..base.plurals import counted
 from .runs import Run
+from .store.examples import Examples
 
 HARM = "which would put the same trials on both sides of a test. Give each recording once."
 RATE_HZ, BAND_HZ = 64, (6, 30)
@@ -47,12 +49,17 @@ class Piece:
     """Its first sample in its recording."""
 
 
+def pieces_of(examples: Examples) -> list[Piece]:
+    trials = (each for each in examples.items if each.label.concept)
+    return [Piece(each.label.concept, each.samples_uv, each.label.rate_hz) for each in trials]
+
+
 @dataclass(frozen=True, eq=False)
 class _Source:
     name: str
     channels: Sequence[str]
     concepts: NDArray[np.str_]
-    waves: list[NDArray[np.float32]]
+    waves: list[NDArray[np.floating]]
 
     @classmethod
     def of(cls, name: str, channels: Sequence[str], pieces: Sequence[Piece]) -> "_Source":
@@ -65,30 +72,41 @@ class SeenEeg:
 
     _sources: list[_Source] = field(default_factory=list)
 
-    def remember(self, name: str, channels: Sequence[str], pieces: Sequence[Piece]) -> None:
-        self._sources.append(_Source.of(name, channels, pieces))
+    def remember(self, name: str, stored: Sequence[Examples]) -> None:
+        """Take stored trials, which are all of one cap."""
+        if stored:
+            self._sources.append(_Source.of(name, stored[0].channels, [p for each in stored for p in pieces_of(each)]))
 
     def holds(self, channels: Sequence[str], pieces: Sequence[Piece]) -> bool:
         """Whether any of the pieces was seen, under whatever concept."""
         new = _Source.of("", channels, pieces)
         return any(_shared(new, old, by_concept=False).any() for old in self._sources)
 
+    def repeated_by(self, examples: Examples) -> bool:
+        new = _Source.of("", examples.channels, pieces_of(examples))
+        return any(_copied(new, old) for old in self._sources)
+
     def add(self, name: str, channels: Sequence[str], pieces: Sequence[Piece]) -> tuple[list[bool], list[str]]:
         """Remember one recording's trials. Return which of them are new, and a sentence on any that are not."""
         new, holders = _Source.of(name, channels, pieces), dict[int, str]()
         for old in self._sources:
-            # Simulations add other concepts to one background. Those are no copies, though some agree by chance.
-            same = _shared(new, old, by_concept=True).any(axis=1)
-            if same.any() and same.sum() >= AGREEMENT * _shared(new, old, by_concept=False).any(axis=1).sum():
-                holders = dict.fromkeys(np.flatnonzero(same).tolist(), old.name) | holders
+            holders = dict.fromkeys(_copied(new, old), old.name) | holders
         within = np.tril(_shared(new, new, by_concept=True) | _overlapping(pieces, new.concepts), -1).any(axis=1)
         holders = dict.fromkeys(np.flatnonzero(within).tolist(), "its own earlier trials") | holders
         self._sources.append(new)
         notes = [
-            f"{count} trials of {name} share their samples with {holder}. Such copies count once, not twice."
+            f"{name} shares the samples of {counted(count, 'trial')} with {holder}. Copies count once, not twice."
             for holder, count in Counter(holders.values()).items()
         ]
         return [row not in holders for row in range(len(pieces))], notes
+
+
+def _copied(new: _Source, old: _Source) -> list[int]:
+    """Simulations add other concepts to one background. Those are no copies, though some concepts agree by chance."""
+    if not (agreeing := _shared(new, old, by_concept=True).any(axis=1).sum()):
+        return []
+    shared = np.flatnonzero(_shared(new, old, by_concept=False).any(axis=1)).tolist()
+    return shared if agreeing >= AGREEMENT * len(shared) else []
 
 
 def _overlapping(pieces: Sequence[Piece], concepts: NDArray[np.str_]) -> NDArray[np.bool_]:
@@ -97,13 +115,12 @@ def _overlapping(pieces: Sequence[Piece], concepts: NDArray[np.str_]) -> NDArray
     return (np.abs(starts[:, None] - starts) < (1 - OVERLAP) * lengths) & (concepts[:, None] == concepts)
 
 
-def _wave(piece: Piece) -> NDArray[np.float32]:
+def _wave(piece: Piece) -> NDArray[np.floating]:
     """Differences flatten the spectrum, and the taper keeps the edges, which all trials share, out of it."""
-    from scipy.signal import resample, windows  # slow to import, and a live session never gets here
-
     steps = np.nan_to_num(np.diff(piece.samples_uv), posinf=0, neginf=0)
-    count = max(round(piece.samples_uv.shape[1] * RATE_HZ / piece.rate_hz), 2)
-    return np.asarray(resample(steps * windows.tukey(steps.shape[1], 0.2), count, axis=1), np.float32)
+    places = np.linspace(0, 1, steps.shape[1], dtype=np.float32)
+    taper = np.sin(np.pi / 2 * np.minimum(10 * np.minimum(places, 1 - places), 1)) ** 2
+    return np.fft.irfft(np.fft.rfft(steps * taper), max(round(piece.samples_uv.shape[1] * RATE_HZ / piece.rate_hz), 2))
 
 
 def _shared(one: _Source, other: _Source, by_concept: bool) -> NDArray[np.bool_]:

@@ -1,10 +1,13 @@
-"""A run's trials as the controls take them: each with its cue, its length and the trial before it."""
+"""Trials as the controls take them: each with its cue, its length and the trial before it."""
 
 from bisect import bisect_left
+from collections.abc import Container, Iterator
 
-from ..controls.removal import AFTER_CUE_S
-from ..controls.trials import TrialMarker
+from ..controls.cuts import Cut
+from ..controls.trials import AFTER_CUE_S, Excerpt, TrialMarker, Window
 from .runs import RecordedTrial, Run
+from .store.days import RECORDINGS
+from .store.examples import Example, Examples
 
 INSTANT_S = 0.1
 """A shorter duration is a trigger's pulse, and says nothing of the trial."""
@@ -27,3 +30,20 @@ def markers_in(run: Run) -> dict[RecordedTrial, TrialMarker]:
             known = event.sample, trial.window_s, event.cue_s, event.block, event.vividness, length_s, previous
             markers[trial], previous = TrialMarker(trial.task, trial.label, *known), trial.label
     return markers
+
+
+def stored_cuts(examples: Examples, window_s: Window, but: Container[Example]) -> Iterator[Cut]:
+    """Stored trials keep their order and their window, but not their recording: a block is a file, or part of a day."""
+    number, place, previous = 0, None, ""
+    for row, example in enumerate(examples.items):
+        if (label := example.label).concept and example not in but:
+            cue_s = label.cue_s
+            if cue_s is None and not label.day.startswith(RECORDINGS):
+                cue_s = window_s[0] - AFTER_CUE_S  # a session leaves a gap after the cue
+            block = None if cue_s is None else label.block
+            if place != (place := (label.day, label.block if block is None else None)):
+                number, previous = row, ""
+            known = row, window_s, cue_s, block, None, label.length_s, previous, label.day
+            excerpt = Excerpt(example.samples_uv, -round(label.window_s[0] * label.rate_hz), label.rate_hz)
+            marker, previous = TrialMarker("imagine", label.concept, *known), label.concept
+            yield Cut(marker, number, examples.channels, frozenset(label.dead), excerpt)

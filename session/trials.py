@@ -89,8 +89,8 @@ def run_of(recording: Recording, settings: Settings, config: Path | None = None)
     return Run(*facts, tuple(trials.values()), lambda: recording, excluded=frozenset(recording.left_out))
 
 
-def check_one_person(paths: Sequence[Path]) -> None:
-    """Refuse the sessions of several participants, or the BIDS files of several subjects."""
+def check_one_person(paths: Sequence[Path]) -> list[str]:
+    """Refuse the sessions of several participants, or the BIDS files of several subjects. Return the one, if named."""
     sessions = {path: Session.find(path) for path in paths}
     files = [file for path, session in sessions.items() if not session for file in recording_files(path)]
     participants = {session.manifest.participant for session in sessions.values() if session}
@@ -100,6 +100,7 @@ def check_one_person(paths: Sequence[Path]) -> None:
             f"These are recordings of {len(people)} people ({', '.join(sorted(people)[:8])}), and pooling them would "
             f"describe none. Give one person's at a time, such as those of {min(people)}."
         )
+    return list(people)
 
 
 def no_trials(markers: Iterable[str] = ()) -> InputError:

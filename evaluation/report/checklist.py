@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from ...base.plurals import counted
 from ..results import SessionProtocol, TaskResult
 from ..stats.retrieval import Dependence
 
@@ -101,7 +102,8 @@ def _collapse(result: TaskResult) -> Entry:
     if not (result.retrieval and (collapse := result.retrieval.collapse)):
         return _without(result, "retrieval")
     return "reported", (
-        f"{collapse.r95:.0f} axes hold 95% of the training targets, and κ = {collapse.kappa:.2f} of the predictions. "
+        f"{counted(round(collapse.r95), 'axis holds', 'axes hold')} 95% of the training targets, "
+        f"and κ = {collapse.kappa:.2f} of the predictions. "
         f"The effective-rank ratio is {collapse.effective_rank_ratio:.2f} (Eq. 20). Every tested concept is also "
         f"trained on, and {collapse.shows_a_trained_concept:.0%} of searches end at a trained concept."
     )
@@ -116,7 +118,7 @@ def _validation(result: TaskResult) -> Entry:
         return _without(result, "closed_set")
     return "met", (
         f"Whole {design.held_out} are held out, and nothing is augmented. Labels are shuffled among {design.episodes} "
-        f"episodes, within {design.stretches} stretches of time."
+        f"episodes, within {counted(design.stretches, 'stretch', 'stretches')} of time."
     )
 
 

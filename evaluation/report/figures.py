@@ -49,7 +49,7 @@ def task_plots(result: TaskResult) -> dict[str, Plot]:
         "confusion": (result.closed_set, (4.6, 4), lambda figure: _confusion(figure, result)),
         "reliability": (result.reliability, (4.4, 4), lambda figure: _reliability(figure, result.reliability)),
         "scalp": (len(_placed(result)) >= 4, (9, 1.9), lambda figure: _scalp(figure, result)),
-        "retrieval": (result.retrieval, (4.4, 3.2), lambda figure: _ranks(figure, result)),
+        "retrieval": (result.retrieval, (4.4, 3.7), lambda figure: _ranks(figure, result)),
     }
     return {name: plot_of(size, draw) for name, (supported, size, draw) in drawings.items() if supported}
 
@@ -164,13 +164,15 @@ def _ranks(figure: Figure, result: TaskResult) -> Rows:
     for name, found, colour in (("seen", result.retrieval.seen, BLUE), ("unseen", result.retrieval.unseen, ORANGE)):
         if found:
             axes.ecdf(found.ranks, color=colour, label=name)
+            axes.ecdf(found.shuffled, color=colour, linestyle=":", linewidth=1, label=f"{name}, shuffled")
             rows, size = [*rows, *((name, rank) for rank in found.ranks.tolist())], found.candidates
+            rows += ((f"{name}, shuffled", rank) for rank in found.shuffled.tolist())
     ranks = np.geomspace(1, size, 50)
     axes.plot(ranks, ranks / size, color=GREY, linestyle="--", label="chance")
     axes.set(xscale="log", xlabel="k", xlim=(0.9, size))
     axes.xaxis.set_major_formatter("{x:g}")
     share_axis(axes, "Truth among the top k")
-    axes.legend(loc="upper left")
+    figure.legend(loc="outside lower center", ncols=3, fontsize=8)
     return list(rows)
 
 

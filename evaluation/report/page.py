@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...base.errors import InputError
 from ...base.files import atomic_write
+from ...base.plurals import counted
 from ...base.spreadsheet import table_text
 from ...controls.checks import TITLES
 from ...retrieval.catalogue import Catalogue
@@ -54,6 +55,7 @@ def plots_of(result: Evaluation) -> dict[str, Plot]:
 def render(template: str, plots: dict[str, Plot], **values: object) -> str:
     environment = Environment(loader=PackageLoader(__package__ or ""), autoescape=True, undefined=StrictUndefined)
     environment.globals["control_titles"] = TITLES
+    environment.filters["counted"] = counted
     environment.filters["percent"] = lambda share, digits=1: f"{share:.{digits}%}"
     addresses = {name: _address(plot.svg.encode(), "svg+xml") for name, plot in plots.items()}
     return environment.get_template(template).render(plots=addresses, version=version("dreamwalking"), **values)

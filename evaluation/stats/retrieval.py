@@ -32,6 +32,8 @@ class Retrieval(Finding):
     top: dict[int, Score]
     median: MedianRank
     ranks: np.ndarray = Field(exclude=True, repr=False)
+    shuffled: np.ndarray = Field(exclude=True, repr=False)
+    """Each percentile of the ranks under shuffles."""
 
 
 class Dependence(Finding):
@@ -147,7 +149,8 @@ class CatalogueSearch:
             null_mean=medians[1:].mean(),
             p=p_value(-medians),
         )
-        return Retrieval(candidates=candidates, top=top, median=median, ranks=ranks[0])
+        shuffled = np.percentile(ranks[1:], np.arange(100) + 0.5, method="nearest")
+        return Retrieval(candidates=candidates, top=top, median=median, ranks=ranks[0], shuffled=shuffled)
 
 
 def kept_share(predictions: Floats, training: Floats) -> tuple[int, float]:

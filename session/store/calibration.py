@@ -24,6 +24,13 @@ class Donor(Record):
     """Of that calibration, since an erased participant's id can be given to someone else."""
 
 
+class Objection(Record):
+    """Why the controls do not call a calibration ready. It holds for every model that is fitted from it."""
+
+    reason: str
+    fog: bool = False
+
+
 class CalibrationManifest(Document):
     version: str
     sources: tuple[str, ...]
@@ -31,6 +38,11 @@ class CalibrationManifest(Document):
     catalogue: CatalogueReference
     settings: Settings
     donors: tuple[Donor, ...] = ()
+    objection: Objection | None = None
+
+    @property
+    def confounded(self) -> bool:
+        return bool(self.objection and self.objection.fog)
 
 
 class _Buffer(Document):
@@ -112,8 +124,17 @@ class Calibration:
                     _keep_labels(path)
                     path.unlink()
 
+    def word_files(self) -> list[Path]:
+        return [self.folder / f"word-{name}.npz" for name in self._entries().values()]
+
+    def check_extensible(self) -> None:
+        if self.manifest.confounded:
+            raise InputError(
+                f"Calibration {self.number} is confounded, and more trials would not mend it. Calibrate without --more."
+            )
+
     def has_seen(self, recording: Path) -> bool:
-        """Whether it was fitted or adapted to this file, or to the session that holds it. A copy goes unnoticed."""
+        """Whether it was fitted or adapted to this file, or to the session that holds it, going by name alone."""
         seen = {*self.manifest.sources, *(trial.rpartition(" ")[0] for trial in self._entries())}
         return not seen.isdisjoint((str(recording.resolve()), recording.parent.name))
 

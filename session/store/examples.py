@@ -24,6 +24,9 @@ class Label(Record):
     """The decoded window at the time, of which the samples are the whole."""
     block: int = 0
     dead: tuple[str, ...] = ()
+    cue_s: float | None = None
+    length_s: float | None = None
+    """When the concept was made known and when the trial ended, where that is on record. The controls read both."""
 
 
 @dataclass(frozen=True, eq=False)

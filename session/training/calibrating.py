@@ -3,22 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
-from itertools import groupby
+from itertools import compress, groupby
 
 from ...base.errors import InputError
 from ...configs.settings import Settings
+from ...controls.cuts import Cut, cut_of
 from ...decoder.model import Model
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.words import Vocabulary
-from ..decide import Screened
+from ..duplicates import Piece, SeenEeg
 from ..engine.events import ModelSpec
-from ..runs import Run
+from ..markers import markers_in, stored_cuts
+from ..runs import RecordedTrial, Run
 from ..store.calibration import Calibration, CalibrationManifest, Donor
 from ..store.days import same_day
 from ..store.documents import CatalogueReference
 from ..store.examples import Example, Examples, Label
 from ..store.participant import Participant
 from ..trials import no_trials
+from .advice import heeding, objection_to
 from .donors import choose_donors, donor_files, fitting_donors
 from .fitting import fit_examples, space_of
 
@@ -42,8 +45,11 @@ class CalibrationData:
     sources: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    repeats: list[str] = field(default_factory=list)
     simulated: bool = False
     donors: tuple[Donor, ...] = ()
+    _seen: SeenEeg = field(default_factory=SeenEeg)
+    _cuts: dict[Example, Cut] = field(default_factory=dict)
 
     def add_runs(self, runs: Iterable[Run]) -> None:
         """Take the imagery trials whose concept was fixed before any feedback, and a session's rest."""
@@ -57,17 +63,14 @@ class CalibrationData:
                     self._add_source(str(run.path.resolve()), run.channels, run.simulated)
                     first_block = self._next_block()
                 self.notes += run.notes
-                screen, known = run.screen(self.channels), {example.label.day: None for example in self.items}
+                known = {example.label.day: None for example in self.items}
                 day = run.day if session else same_day(run.day, known)  # a session has a rest of its own
-                for trial in run.trials:
-                    if trial.task == "imagine" or trial.event.name == "rest-open":
-                        concept = run.concept(trial, vocabulary, to_learn=True) if trial.task else None
-                        screened = screen(trial.epoch, run.excluded)
-                        screened = replace(screened, dead=(*screened.dead, *sorted(run.excluded & {*self.channels})))
-                        self._add(screened, concept, day, run.rate_hz, first_block + (trial.event.block or 0))
+                self._add_run(run, vocabulary, day, first_block)
 
     def add_calibration(self, calibration: Calibration) -> None:
+        calibration.check_extensible()
         examples = calibration.examples()
+        self._seen.remember(f"calibration {calibration.number}", [examples])
         self._add_source(f"calibration {calibration.number}", examples.channels, calibration.manifest.simulated)
         self.sources += calibration.manifest.sources
         self.items += examples.items
@@ -80,12 +83,18 @@ class CalibrationData:
             raise InputError(f"All {len(self.rejected)} trials were rejected. The first: {self.rejected[0]}")
         if not labels:
             raise no_trials()
+        if self.repeats and not self._cuts:
+            raise InputError(f"There is no new trial. {self.repeats[0]} Give other recordings.")
         catalogue, settings = self.catalogue, self.settings
         targets = space_of(catalogue, [label.concept or "" for label in labels])
         examples = Examples(self.channels, tuple(self.items), targets, catalogue.encoder.model)
         draft = ModelSpec(calibration=0, catalogue="", decoder=settings.decoder, adaptation=settings.adaptation)
         donors = self._donors(participant, examples)
         model = fit_examples(examples, catalogue, draft, donor_files(donors))
+        space = space_of(catalogue)
+        cuts = [*stored_cuts(examples, settings.decoder.window_s, self._cuts), *self._cuts.values()]
+        objection = objection_to(model, cuts, settings.decoder, space if {*targets.ids} <= {*space.ids} else None)
+        model = heeding(model, objection)
         manifest = CalibrationManifest(
             version=version("dreamwalking"),
             sources=tuple(self.sources),
@@ -93,10 +102,11 @@ class CalibrationData:
             catalogue=CatalogueReference.of(catalogue),
             settings=settings,
             donors=donors,
+            objection=objection,
         )
         calibration = participant.add_calibration(manifest, examples)
         calibration.keep_model(calibration.spec(settings, catalogue.identity), model)
-        return Calibrated(calibration, model, tuple(self.rejected), tuple(self.notes))
+        return Calibrated(calibration, model, tuple(self.rejected), (*self.notes, *self.repeats))
 
     def _donors(self, participant: Participant, examples: Examples) -> tuple[Donor, ...]:
         """One who turns out to have nothing to give is left out, since the trials are recorded by now."""
@@ -117,10 +127,38 @@ class CalibrationData:
     def _next_block(self) -> int:
         return max((example.label.block + 1 for example in self.items), default=0)
 
-    def _add(self, screened: Screened, concept: str | None, day: str, rate_hz: float, block: int) -> None:
-        if screened.rejected:
-            self.rejected.append(screened.rejected)
-            return
-        window_s = self.settings.decoder.window_s
-        label = Label(concept=concept, day=day, rate_hz=rate_hz, window_s=window_s, block=block, dead=screened.dead)
-        self.items.append(Example(label, screened.samples_uv))
+    def _add_run(self, run: Run, vocabulary: Vocabulary, day: str, first_block: int) -> None:
+        screen, markers, window_s = run.screen(self.channels), markers_in(run), self.settings.decoder.window_s
+        concepts = {trial.label: run.concept(trial, vocabulary, to_learn=True) for trial in run.of_task("imagine")}
+        found: list[tuple[RecordedTrial, Example]] = []
+        for trial in (each for each in run.trials if each.task == "imagine" or each.event.name == "rest-open"):
+            concept = concepts[trial.label] if trial.task else None
+            if (screened := screen(trial.epoch, run.excluded)).rejected:
+                self.rejected.append(screened.rejected)
+                continue
+            label = Label(
+                concept=concept,
+                day=day,
+                rate_hz=run.rate_hz,
+                window_s=window_s,
+                block=first_block + (trial.event.block or 0),
+                dead=(*screened.dead, *sorted(run.excluded & {*self.channels})),
+                cue_s=trial.event.cue_s,
+                length_s=markers[trial].length_s if concept else None,
+            )
+            if concept:
+                found.append((trial, Example(label, screened.samples_uv)))
+            else:
+                self.items.append(Example(label, screened.samples_uv))
+        pieces = [Piece(each.label.concept, each.samples_uv, run.rate_hz, trial.epoch.start) for trial, each in found]
+        are_new, repeats = self._seen.add(run.name, self.channels, pieces)
+        self.repeats += repeats
+        recording = run.recording.with_channels([name for name in self.channels if name not in run.excluded])
+        number = len(self.items)
+        for trial, example in compress(found, are_new):
+            self.items.append(example)
+            marker = markers[trial]
+            marker = replace(
+                marker, concept=concepts[marker.concept], previous=concepts.get(marker.previous, ""), day=day
+            )
+            self._cuts[example] = cut_of(recording, number, marker, example.label.dead)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...configs.settings import Settings
+from ..duplicates import SeenEeg
 from ..store.calibration import Calibration, Donor
 from ..store.examples import Examples
 from ..store.participant import Participant
@@ -33,16 +34,17 @@ def fitting_donors(
 ) -> tuple[tuple[Donor, ...], list[str]]:
     """Return the donors who have something to give a person with these trials, and why each other one has not."""
     kept, reasons, known, channels = [], [], set(concepts), {name.lower() for name in own.channels}
-    samples = {example.samples_uv[:, :16].tobytes() for example in own.items}
+    seen = SeenEeg()
+    seen.remember("", [own])
     for donor in donors:
         if (calibration := _calibration(donor)) is None:
             continue
         theirs, manifest = calibration.examples(), calibration.manifest
-        same = any(example.samples_uv[:, :16].tobytes() in samples for example in theirs.items)
         shared = sum(name.lower() in channels for name in theirs.channels)
         faults = {
             "their EEG is simulated": manifest.simulated and not simulated,
-            "they were calibrated on these very recordings": same,
+            "they were calibrated on these very recordings": seen.repeated_by(theirs),
+            "their calibration is confounded": manifest.confounded,
             "their cap shares fewer than two channels with this one": shared < 2,
             "the catalogue has fewer than two of their anchors": len(known.intersection(theirs.targets.ids)) < 2,
         }

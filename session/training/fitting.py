@@ -18,7 +18,9 @@ from ...retrieval.branches import Branches, branches_of
 from ...retrieval.catalogue import Catalogue
 from ..decide import covariances_of
 from ..engine.events import ModelSpec
+from ..store.calibration import Objection
 from ..store.examples import Example, Examples
+from .advice import heeding
 
 BORROWED_TRIALS = 1000  # shared out among the donors, which keeps a fit to some seconds
 
@@ -36,6 +38,7 @@ class FitJob:
     word_files: tuple[Path, ...]
     catalogue: Path
     donors: Mapping[str, Path]
+    objection: Objection | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +76,12 @@ def build(order: FitJob) -> Built:
     calibration = [_material(path, spec.decoder.model_dump_json()) for path in order.calibration_files]
     whole, encoder, branches = _concepts(order.catalogue, spec.catalogue)
     space = _with_targets(whole, encoder, calibration)
-    key = (*calibration, *order.donors, spec.model_copy(update={"words": ()}))
+    key = (*calibration, *order.donors, order.objection, spec.model_copy(update={"words": ()}))
     if key not in _frozen:
         _frozen.clear()
-        _frozen[key] = _fit(calibration, space, spec, order.donors, branches)
+        _frozen[key] = heeding(_fit(calibration, space, spec, order.donors, branches), order.objection)
+    if order.objection and order.objection.fog:
+        return Built(_frozen[key], "The calibration is confounded, so nothing is learnt on it.")
     if not order.word_files:
         return Built(_frozen[key], "Fitted from the calibration.")
 

@@ -26,9 +26,9 @@ class ModelBuilder:
         self._latest: tuple[ModelSpec, Model] | None = None
 
     def order(self, spec: ModelSpec) -> FitJob:
-        return FitJob(
-            spec, *self.calibration.files(spec), self.catalogue.path, donor_files(self.calibration.manifest.donors)
-        )
+        manifest = self.calibration.manifest
+        donors = donor_files(manifest.donors)
+        return FitJob(spec, *self.calibration.files(spec), self.catalogue.path, donors, manifest.objection)
 
     def get(self, spec: ModelSpec) -> Model:
         """Return the model spec's model, waiting for a fit if it is not the one kept. Nothing is written."""

@@ -41,7 +41,7 @@ def test_with_no_durations_a_trial_lasts_until_the_next_marker(confounds, tmp_pa
 def test_a_filtered_copy_counts_once(confounds):
     result = evaluate(*confounds("twice"))
     assert (result["verdict"], result["trials"]) == ("no-signal", 96)
-    assert any("run-3b-epo.fif share their samples with run-3a-epo.fif" in reason for reason in result["reasons"])
+    assert any("3b-epo.fif shares the samples of 24 trials with run-3a" in reason for reason in result["reasons"])
 
 
 def test_real_imagery_survives_and_each_decoder_has_its_own_score(shared, tmp_path):

@@ -1,6 +1,7 @@
 """What users stored with a release must open, whole, in every later one. Never edit the files in tests/stored."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,16 @@ def test_a_participant_of_format_1_keeps_its_rules_only_where_todays_would_diffe
     path = participant.calibration().folder / "calibration.json"
     path.write_text(path.read_text().replace('"unit": ""', '"unit": "mV"'))
     assert open_models(participant)[1].channels.rules == 1
+
+
+def test_a_calibration_of_format_1_knows_its_trials_under_another_name(participant, tmp_path):
+    calibration = participant.calibration()
+    settings = Settings(decoder=calibration.manifest.settings.decoder).changed("adaptation", enabled=False)
+    renamed = [
+        replace(run, path=tmp_path / "other.xdf") for run in session_runs(Session(participant.session_folders()[0]))
+    ]
+    models = ModelBuilder(calibration, calibration.manifest.catalogue.open())
+    assert {result.held_out for result in decode_recordings(renamed, models, settings, "anchors")} == {False}
 
 
 def test_a_catalogue_of_format_1_is_searched():
