@@ -88,7 +88,7 @@ class SteadyVerdicts:
         self._reached_s[scores >= 1] = end_s
         recent = np.array(self._scores)
         came, gone = (recent >= 1).mean(axis=0) >= MAJORITY, (recent < GONE).mean(axis=0) >= MAJORITY
-        came[LOOSE] |= self._bouts.count(((row, end_s) for row in np.flatnonzero(began)), end_s) >= BOUTS
+        came[LOOSE] |= self._bouts.count(((row, end_s) for row in np.flatnonzero(began).tolist()), end_s) >= BOUTS
         return came, gone | (end_s - self._reached_s > QUIET_S)
 
     def _note_details(self, measures: Measures) -> None:

@@ -73,7 +73,7 @@ def dead_channels(samples_uv: Samples, rate_hz: float) -> list[Dead | None]:
     """Say which of (n_channels, n_times), all finite, carry no signal. Stored decisions depend on these answers."""
     high, low = samples_uv.max(axis=1), samples_uv.min(axis=1)
     same = samples_uv[:, 1:] == samples_uv[:, :-1]
-    stuck = blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).any(axis=1)
+    stuck = blocks(same, round(FROZEN_S * rate_hz)).all(axis=2).sum(axis=1) > 0
     thrice, most = same[:, 1:] & same[:, :-1], CLIPPED_SHARE * samples_uv.shape[1]
     problems: list[Dead | None] = [None] * len(samples_uv)
     flat = high <= low + FLAT_UV
