@@ -75,7 +75,7 @@ def day_change(person: VirtualParticipant, gain: float, shift_mm: float, mixing:
 
 def use(shared: Path, space: ConceptSpace) -> None:
     repeats = MeansTable("Imaginings", *COLUMNS)
-    days = MeansTable("Change", "Not aligned", "Aligned to the calibration's rest", "Aligned to its trials")
+    days = MeansTable("Change", "No rest", "Aligned to the calibration's rest", "Aligned to its trials")
     for seed in SEEDS:
         person = VirtualParticipant(shared, seed)
         files = person.design()

@@ -60,8 +60,13 @@ def usual_way(space: ConceptSpace, rng: np.random.Generator) -> Callable[[np.nda
 
 
 def update_ms(model: Model, calibration: Trials, buffer: Trials, space: ConceptSpace) -> float:
-    """Runs in the job process, which holds the trials as it does in a session, and is sent the space afresh."""
-    return milliseconds(lambda: adapt(model, calibration, [buffer], replace(space), AdaptationSettings()), 5)
+    """Runs in the job process. As in a session, that has met all the words but the newest, and is sent the space."""
+    words = [buffer.select([place]) for place in range(len(buffer))]
+
+    def update() -> None:
+        adapt(model, calibration, [*words[:-1], replace(words[-1])], replace(space), AdaptationSettings())
+
+    return milliseconds(update, 5)
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from ....decoder.covariance import band_covariances
 from ....decoder.data import ConceptSpace, Trials
 from ....decoder.model import Model
 from ....decoder.settings import DecoderSettings
+from ....decoder.tangent import Centre
 from ....retrieval.catalogue import Catalogue
 
 SETTINGS = DecoderSettings()
@@ -125,9 +126,12 @@ class Outcome:
 def outcome(
     model: Model, trials: Trials, candidates: Sequence[str] | None = None, repeats: int = 1, group: int = 1
 ) -> Outcome:
-    """Decode the first `repeats` of every `group` trials together."""
+    """Decode the first `repeats` of every `group` trials together, following the day."""
     starts = range(0, len(trials), group)
-    decodings = [model.decode(trials.covariances[start : start + repeats], candidates) for start in starts]
+    decodings, centre = [], Centre(model.day)
+    for start in starts:
+        decodings.append(model.decode(trials.covariances[start : start + repeats], candidates, centre))
+        centre = decodings[-1].centre
     truths = [model.ids.index(trials.concepts[start]) for start in starts]
     places = [np.argmax(decoding.order == truth) for decoding, truth in zip(decodings, truths, strict=True)]
     return Outcome(np.array(places), np.array([decoding.confidence for decoding in decodings]))
