@@ -76,5 +76,7 @@ def _text(result: "Evaluation") -> str:
     if live := result.live:
         scores = {"with a cue": live.cued, "named after the guess": live.spoken}
         lines += (f"Live, {counted(s.trials, 'first attempt')} {kind}: {s}" for kind, s in scores.items() if s)
+        claims = {"with a cue": live.cued_claims, "named after the guess, which is no evidence": live.spoken_claims}
+        lines += (f"Live, {kind}: {each}" for kind, each in claims.items() if each)
         lines += [f"Live, repeats: {live.repeats.right} of {live.repeats.trials} right"] if live.repeats else []
     return "\n".join([*lines, *(f"Note: {note}" for note in result.notes)])

@@ -13,7 +13,7 @@ LATITUDE = 0.05  # the seed chooses among concepts that are this near the best
 
 @one_thread()
 def choose_anchors(space: ConceptSpace, count: int, eligible: NDArray[np.bool_], seed: int) -> tuple[str, ...]:
-    """Return `count` eligible concepts, each in turn the one that most reduces the uncertainty about all the others."""
+    """Return `count` of the `eligible` (n_concepts,), each in turn the one that says most about all the others."""
     pool = np.flatnonzero(eligible)
     if not 2 <= count <= len(pool):
         raise InputError(

@@ -63,6 +63,7 @@ class Ridge:
 
     @cached_property
     def merged(self) -> NDArray[np.floating]:
+        """The weights with the adapter added, (n_features + 1, width)."""
         return self.weights if self.down is None or self.up is None else self.weights + self.down @ self.up
 
     def vectors(self, features: NDArray[np.floating]) -> NDArray[np.floating]:

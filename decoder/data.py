@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.errors import InputError
-from .fitting.similarity import diffusion_coordinates, unit
+from ..base.vectors import unit
+from .fitting.similarity import diffusion_coordinates
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class ConceptSpace:
         return ConceptSpace(tuple(ids), np.eye(len(ids)), np.eye(len(ids)))
 
     def extended(self, ids: Sequence[str], cls: NDArray[np.floating], middle: NDArray[np.floating]) -> "ConceptSpace":
-        """Return this space followed by those of the given concepts that it lacks."""
+        """Return this space followed by those of the given concepts that it lacks. Vectors are (n_given, width)."""
         new = sorted({ids.index(concept) for concept in ids if concept not in self._rows})
         if not new:
             return self
@@ -51,12 +52,12 @@ class ConceptSpace:
 
     @cached_property
     def directions(self) -> NDArray[np.floating]:
-        """The CLS vectors at unit length: the ridge map's targets."""
+        """The CLS vectors (n_concepts, width) at unit length: the ridge map's targets."""
         return unit(self.cls)
 
     @cached_property
     def coordinates(self) -> NDArray[np.floating]:
-        """Unit vectors whose dot product says how alike two concepts are expected to look in the EEG."""
+        """Unit vectors (n_concepts, n_axes) whose dot product says how alike two concepts should look in the EEG."""
         return diffusion_coordinates(self.cls, self.middle)
 
 
@@ -82,11 +83,11 @@ class Trials:
         return len(self.concepts)
 
     def intact(self, excluded: Collection[str]) -> NDArray[np.bool_]:
-        """Return which trials have no dead channel but the excluded ones."""
+        """Return which trials (n_trials,) have no dead channel but the excluded ones."""
         return np.array([all(name in excluded for name in dead) for dead in self.dead], dtype=bool)
 
     def select(self, indices: Iterable[int] | NDArray) -> "Trials":
-        """Return the trials at these indices, or where this mask is true."""
+        """Return the trials at these indices, or where this mask (n_trials,) is true."""
         chosen = np.arange(len(self))[list(indices)]
         columns = (tuple(column[i] for i in chosen) for column in (self.concepts, self.blocks, self.days, self.dead))
         return Trials(self.channels, self.covariances[chosen], *columns)  # pyright: ignore[reportArgumentType]
@@ -107,6 +108,7 @@ class Trials:
 
 
 def rows_of(concepts: Iterable[str], rows: dict[str, int]) -> NDArray[np.intp]:
+    """Return each concept's row, (n_given,)."""
     try:
         return np.array([rows[concept] for concept in concepts], dtype=np.intp)
     except KeyError as error:

@@ -28,9 +28,11 @@ class BandCovariances(TransformerMixin, BaseEstimator):
         self.rate_hz = rate_hz
 
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        """Learn nothing, from epochs of any shape."""
         return self
 
     def transform(self, X: Any) -> NDArray[np.float32]:
+        """Return µV² (n_trials, n_bands, n_channels, n_channels)."""
         if isinstance(X, list) and hasattr(X[0], "info"):  # what scikit-learn's splitters make of MNE epochs
             return np.concatenate([self.transform(epochs) for epochs in X])
         if info := getattr(X, "info", None):
@@ -59,7 +61,7 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
         self.settings = settings
 
     def fit(self, X: NDArray[np.float32], y: ArrayLike, blocks: ArrayLike | None = None) -> Self:
-        """Fit to trials in the order recorded. `blocks` names each one's run, for the held-out score and confidence."""
+        """Fit to covariances in the order recorded. `blocks` (n_trials,) names their runs, for the held-out score."""
         self.classes_ = np.unique(y)
         self._ids = tuple(map(str, self.classes_))
         numbers = np.unique(np.zeros(len(X)) if blocks is None else blocks, return_inverse=True)[1]
@@ -86,6 +88,7 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
         return np.array([decoding.vector for decoding in self._decode(X)])
 
     def predict(self, X: NDArray[np.float32]) -> NDArray:
+        """Return the likeliest labels, (n_trials,)."""
         return self.classes_[[np.argmax(self._rows == decoding.order[0]) for decoding in self._decode(X)]]
 
     def predict_proba(self, X: NDArray[np.float32]) -> NDArray[np.floating]:

@@ -6,8 +6,8 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.vectors import unit
 from .chain import FilterBank, Likelihood, Ridge, features_of
-from .fitting.similarity import unit
 from .tangent import Centre, TangentRidge, TangentSpace
 
 Floats = NDArray[np.floating]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.plurals import counted
+from ..configs.settings import Settings
 from ..controls import verdict as verdicts
 from ..controls.checks import Controls, is_found
 from ..controls.closed_set import Classification
@@ -16,11 +17,11 @@ from ..controls.design import FOLDS, Design, design_of, has_enough_trials
 from ..controls.features import SourceFilters, for_ridge
 from ..controls.removal import Part
 from ..controls.trials import LabelledTrials
-from ..decoder.settings import DecoderSettings
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import name_of
 from ..session.recorded import recorded_parts
 from ..session.training.fitting import space_of
+from .claims import held_out_claims
 from .describe import layout_of, scalp_patterns, vividness_of
 from .live import live_results, reliability
 from .loading import EvaluationData
@@ -47,9 +48,7 @@ VIEWING = "These are viewing trials. They say nothing about imagery."
 
 
 def evaluate(data: EvaluationData, catalogue: Catalogue, progress: Progress = lambda _: None) -> Evaluation:
-    first, *others = (
-        evaluate_task(data.trials(task), catalogue, data.settings.decoder, progress) for task in data.tasks()
-    )
+    first, *others = (evaluate_task(data.trials(task), catalogue, data.settings, progress) for task in data.tasks())
     live = live_results(data.logged) if data.logged else None
     reasons = [*first.reasons, *data.repeats]
     if live and (live.spoken or live.repeats or not first.trials):
@@ -105,7 +104,7 @@ def decide(trials: LabelledTrials, catalogue: Catalogue, progress: Progress = la
 
 
 def evaluate_task(
-    trials: LabelledTrials | None, catalogue: Catalogue, settings: DecoderSettings, progress: Progress
+    trials: LabelledTrials | None, catalogue: Catalogue, settings: Settings, progress: Progress
 ) -> TaskResult:
     if trials is None:
         reason = verdicts.too_few(())
@@ -127,17 +126,19 @@ def evaluate_task(
 
 
 def _with_live_decoder(
-    result: TaskResult, trials: LabelledTrials, design: Design, catalogue: Catalogue, settings: DecoderSettings
+    result: TaskResult, trials: LabelledTrials, design: Design, catalogue: Catalogue, settings: Settings
 ) -> TaskResult:
     space = space_of(catalogue) if set(design.concepts) <= set(catalogue.ids) else None
     try:
-        score = LiveTest.of(trials, design, settings, space, Part.whole(trials)).closed_set()
+        score = LiveTest.of(trials, design, settings.decoder, space, Part.whole(trials)).closed_set()
     except InputError as error:
         sentence = f"The live decoder was not scored. {error}"
         found = {"missing": result.missing | {"live_decoder": sentence}}
     else:
         sentence = f"On the same folds, the live decoder's accuracy is {score}. That does not decide the verdict."
-        found = {"live_decoder": score}
+        claims = held_out_claims(score, design, catalogue, settings.session.kind_probability)
+        sentence += f" With it, {claims}." if claims else ""
+        found = {"live_decoder": score, "claims": claims}
     return result.model_copy(update=found | {"reasons": (*result.reasons, sentence)})
 
 

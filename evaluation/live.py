@@ -7,7 +7,9 @@ from scipy.stats import rankdata
 
 from ..base.intervals import binomial_interval
 from ..controls.scores import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
+from ..session.engine.events import Decision
 from ..session.engine.ledger import Trial
+from .claims import Claims, score_claims
 
 BINS = 5
 
@@ -52,6 +54,8 @@ class Live(Finding):
     cued: Attempts | None
     spoken: Attempts | None
     """First attempts whose word came after the guess was seen."""
+    cued_claims: Claims | None
+    spoken_claims: Claims | None
     repeats: Repeats | None
     unanswered: int
     first_attempts: tuple[Attempt, ...]
@@ -72,6 +76,8 @@ def live_results(trials: Sequence[Trial]) -> Live:
     return Live(
         cued=_score(guesses[cued], truths[cued], chances[cued]),
         spoken=_score(guesses[~cued], truths[~cued], chances[~cued]),
+        cued_claims=_claims([each for each in first if each[0].began.cue]),
+        spoken_claims=_claims([each for each in first if not each[0].began.cue]),
         repeats=Repeats(trials=len(again), right=sum(again)) if again else None,
         unanswered=len(trials) - len(answered),
         first_attempts=attempts,
@@ -105,6 +111,12 @@ def _score(guesses: np.ndarray, truths: np.ndarray, chances: Floats) -> Attempts
         return None
     values = (truths[_free_shuffles(len(truths))] == guesses).mean(axis=1)
     return Attempts.of(values, wilson(values[0], len(truths)), chances.mean(), trials=len(truths))
+
+
+def _claims(attempts: Sequence[tuple[Trial, Decision]]) -> Claims | None:
+    concepts, labels = np.unique([trial.truth or "" for trial, _ in attempts], return_inverse=True)
+    claims = [decision.claim for _, decision in attempts]
+    return score_claims(claims, concepts.tolist(), labels[_free_shuffles(len(labels))])
 
 
 def _free_shuffles(count: int) -> Ints:

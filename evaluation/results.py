@@ -6,6 +6,7 @@ from ..controls.checks import ControlResult
 from ..controls.closed_set import Categories, ClosedSet
 from ..controls.scores import Finding
 from ..controls.verdict import Verdict
+from .claims import Claims
 from .live import Live, Reliability
 from .stats.retrieval import Collapse, Dependence, Retrieval
 from .stats.zero_shot import ZeroShot
@@ -64,6 +65,8 @@ class TaskResult(Finding):
     """The quick classifier's, which decides the verdict."""
     live_decoder: ClosedSet | None = None
     """What the decoder that drives the cloud scores on the same folds."""
+    claims: Claims | None = None
+    """What that decoder would have claimed on those folds, choosing among the recorded concepts."""
     zero_shot: ZeroShot | None = None
     trials: int = 0
     names: dict[str, str] = Field(default_factory=dict)

@@ -16,6 +16,7 @@ from ..controls.verdict import CAUSES
 from ..retrieval.words import Vocabulary
 from ..session.departures import departures_of
 from ..session.store.studies import Member, members_of
+from .claims import Claims
 from .evaluate import SIMULATED, evaluate
 from .loading import EvaluationData
 from .results import Evaluation
@@ -44,6 +45,10 @@ class PersonResult(Finding):
     real: Accepted | None
     sham: Accepted | None
     evaluation: Evaluation
+
+    @property
+    def cued_claims(self) -> Claims | None:
+        return self.evaluation.live and self.evaluation.live.cued_claims
 
 
 class Effect(Finding):
@@ -74,6 +79,8 @@ class StudyResult(Finding):
     """The same for each control. An artefact too weak to show in one person can still add up over a group."""
     objections: tuple[str, ...]
     """The controls that stand in the way of `signal`."""
+    claims: Effect | None
+    """On cued live trials, right less chance of what the cloud claimed, with fog as 0."""
     real_over_sham: Effect | None
     """The share of real clouds accepted, less that of sham ones."""
     people: tuple[PersonResult, ...]
@@ -96,6 +103,8 @@ def evaluate_study(
     scores = [score for person in tested if (score := person.evaluation.closed_set)]
     above = _above_chance(scores)
     shams = effect_of([person.real.share - person.sham.share for person in people if person.real and person.sham])
+    cued = [person for person in tested if person.evaluation.live and person.evaluation.live.cued]
+    claims = effect_of([person.cued_claims.gain if person.cued_claims else 0.0 for person in cued])
     controls = {name: effect for name in CONTROLS if (effect := _control(tested, name))}
     verdict, vetoes = group_verdict(above, controls)
     reasons = [f"{TITLES[name]} scores {controls[name]} above chance: {CAUSES[name]}" for name in vetoes]
@@ -107,6 +116,7 @@ def evaluate_study(
         reasons=(
             *reasons,
             *_reasons(people, tested, above, shams, len(catalogues)),
+            *[f"On cued live trials, right claims less their base rates come to {claims}."] * (claims is not None),
             *problems,
             *[SIMULATED] * simulated,
         ),
@@ -114,6 +124,7 @@ def evaluate_study(
         above_chance=above,
         controls=controls,
         objections=tuple(vetoes),
+        claims=claims,
         real_over_sham=shams,
         people=tuple(people),
     )

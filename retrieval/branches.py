@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..base.vectors import unit
 from .catalogue import Catalogue
 from .language import wordnet
 from .language.kinds import LIKE, OWN, category_of, domain_of
-from .threshold import unit
 
 NEARLY_ALL = 0.75
 BROAD_CLUSTERS, MOST_CLUSTERS, CLUSTER_SIZE = 3, 12, 4

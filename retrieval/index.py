@@ -14,8 +14,8 @@ from typing import Any
 import faiss
 import numpy as np
 
+from ..base.vectors import unit
 from .store import IndexSpec
-from .threshold import unit
 
 BLOCK = 2**14
 K = 10

@@ -45,8 +45,3 @@ def best_threshold(same: np.ndarray, different: np.ndarray) -> float:
     best = np.argmin(np.searchsorted(same, same) / len(same) + FALSE_SOLID_COST * (1 - below / len(different)))
     # Any value down to the next wrong pair costs the same, and the middle of that gap leaves room on both sides.
     return float((same[best] + different[below[best] - 1]) / 2 if below[best] else same[best])
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Return `vectors` (..., width) at unit length."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

@@ -63,7 +63,7 @@ class Screen:
 def covariances_of(
     samples_uv: Samples, rate_hz: float, settings: DecoderSettings, channels: Sequence[str], mask: Collection[str]
 ) -> NDArray:
-    """Masked channels count as silent, since they may hold anything, NaN included."""
+    """Return µV² (n_bands, n_channels, n_channels). Masked channels count as silent, since they may hold NaN."""
     if mask:
         samples_uv = np.where(np.isin(channels, list(mask))[:, None], np.float32(0), samples_uv)
     return band_covariances(samples_uv, rate_hz, settings)
@@ -107,6 +107,6 @@ def decide(
         probabilities=tuple(decoding.probabilities[leading].tolist()),
         confidence=decoding.confidence,
         chance=decoding.prior[leading[0]],
-        claim=claim and recorded(claim, model),
+        claim=claim and recorded(claim, model.ids),
     )
     return decision, decoding

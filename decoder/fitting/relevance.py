@@ -29,11 +29,12 @@ class Relevance:
 
     @property
     def evidence(self) -> NDArray[np.floating]:
-        """Each feature's share of the log Bayes factor for "some of these follow the concept"."""
+        """Each feature's share (n_features,) of the log Bayes factor for "some of these follow the concept"."""
         return np.logaddexp(0, self.log_odds) - np.log1p(PRIOR_ODDS)
 
 
 def relevance(features: NDArray[np.floating], rows: NDArray[np.intp]) -> Relevance:
+    """Analyse log powers (n_trials, n_features) by their concepts' `rows` (n_trials,)."""
     seen, labels, counts = np.unique(rows, return_inverse=True, return_counts=True)
     means = np.eye(len(seen))[labels].T @ features / counts[:, None]
     residuals = features - means[labels]
@@ -52,7 +53,7 @@ def relevance(features: NDArray[np.floating], rows: NDArray[np.intp]) -> Relevan
 
 
 def ordinary(features: NDArray[np.floating]) -> NDArray[np.bool_]:
-    """Return which trials to learn from: not those where the log powers all leap together, as in a jolt of the cap."""
+    """Return which trials (n_trials,) to learn from: not those whose log powers all leap, as in a jolt of the cap."""
     levels = features.mean(axis=1)
     deviations = np.abs(levels - np.median(levels))
     return deviations <= max(LEAST_LEAP, LEAP_DEVIATIONS * np.median(deviations))

@@ -5,15 +5,13 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.vectors import unit
+
 LANDMARKS = 512
 NEIGHBOUR_SHARE = 15  # one landmark in this many is a concept's neighbour
 AXES = 48
 
 _latest: dict[bytes, NDArray[np.floating]] = {}
-
-
-def unit(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
 
 
 def diffusion_coordinates(*layers: NDArray[np.floating]) -> NDArray[np.floating]:

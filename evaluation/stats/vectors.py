@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ...base.vectors import unit
 from ...controls.design import Design
 from ...controls.features import for_ridge
 from ...controls.scores import Floats, Ints, codes
-from ...decoder.fitting.similarity import unit
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.language.kinds import NO_CATEGORY, category_of
 from ...retrieval.words import name_of

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import t as student
 
+from ...base.vectors import unit
 from ...controls.scores import Finding, Floats, Ints, Mask, p_value
-from ...decoder.fitting.similarity import unit
 from ...evaluation.stats.ridge import HeldOutRidge
 
 TOP = (1, 3, 5)

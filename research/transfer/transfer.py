@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.errors import InputError
+from ...base.vectors import unit
 from ...controls.checks import SIGNAL_P
 from ...controls.classifier import logits_across
 from ...controls.closed_set import Classification, ClosedSet, scored
 from ...controls.design import Design
 from ...controls.scores import Z_95, Finding, Floats, Mask, Score
 from ...controls.trials import LabelledTrials
-from ...decoder.fitting.similarity import unit
 from ...evaluation.loading import EvaluationData
 from ...retrieval.catalogue import Catalogue
 from ..answer import STATES, Answer, OnProgress, design_for, provenance, testable, trials_of

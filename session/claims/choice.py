@@ -1,5 +1,6 @@
 """The most specific claim that a posterior can stand behind: a concept, else a kind of thing, else nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -80,8 +81,8 @@ def claim_of(model: Model, decoding: Decoding, sure: float) -> Standing | None:
     return choose(kinds_of(model), decoding, sure) if model.has_signal else None
 
 
-def recorded(claim: Standing, model: Model) -> DecidedClaim:
-    concept, kind = model.ids[claim.row], claim.kind
+def recorded(claim: Standing, ids: Sequence[str]) -> DecidedClaim:
+    concept, kind = ids[claim.row], claim.kind
     return DecidedClaim(
         name=kind.names["en"] if kind else with_article(name_of(concept), "en"),
         probability=claim.probability,

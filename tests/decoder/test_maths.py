@@ -12,11 +12,12 @@ from sklearn.gaussian_process.kernels import DotProduct
 from sklearn.linear_model import Ridge as PeerRidge
 
 from dreamwalking.base.errors import InputError
+from dreamwalking.base.vectors import unit
 from dreamwalking.decoder.chain import FilterBank, Likelihood, Ridge
 from dreamwalking.decoder.covariance import band_covariances
 from dreamwalking.decoder.fitting import likelihood
 from dreamwalking.decoder.fitting.relevance import relevance, ridge_problem
-from dreamwalking.decoder.fitting.similarity import diffusion_coordinates, unit
+from dreamwalking.decoder.fitting.similarity import diffusion_coordinates
 from dreamwalking.decoder.fitting.sources import separate
 from dreamwalking.decoder.settings import DecoderSettings
 

@@ -115,8 +115,10 @@ def write_session(studio, folder, words, describe, mode, **signal):
             events.Moment(time_s=sample / RATE_HZ, uncertainty_s=0, part=1, arrived_at=0),
         )
         fields, later = describe(number, concept, onset)
+        said = {"name": "", "probability": 0.8, "chance": 0.5, "coherence": 0.6, "example": concept, "roots": None}
+        claim = events.DecidedClaim(**said) if number % 2 else None
         decision = events.Decision(
-            model="", mask=(), ranking=(concept,), probabilities=(0.8,), confidence=0.8, chance=0.5
+            model="", mask=(), ranking=(concept,), probabilities=(0.8,), confidence=0.8, chance=0.5, claim=claim
         )
         window = {"start": sample, "stop": sample + 4 * RATE_HZ, "decision": decision if mode == "live" else None}
         log += (
@@ -139,6 +141,7 @@ def test_a_calibration_is_judged_from_before_its_cue_and_not_from_before_the_pre
     result = evaluate(folder)
     assert (result["verdict"], result["trials"], result["protocol"]["eyes"]) == ("signal", 47, "open")
     assert result["controls"]["before_cue"]["outcome"] == "clear"
+    assert result["claims"]["accuracy"] > 0.8 and result["claims"]["chance"] == pytest.approx(0.5)
     assert result["vividness"]["ratings"] == {"1": 15, "2": 16, "3": 16}
 
 
@@ -155,6 +158,7 @@ def test_words_spoken_after_the_guess_and_retries_never_make_a_signal(studio, tm
     live = result["live"]
     assert (live["spoken"]["trials"], live["spoken"]["accuracy"], live["unanswered"]) == (35, 1, 1)
     assert (live["repeats"], live["cued"]) == ({"trials": 12, "right": 12}, None)
+    assert (live["cued_claims"], live["spoken_claims"]["claims"], live["spoken_claims"]["trials"]) == (None, 12, 35)
     assert live["reliability"]["calibration_error"] == pytest.approx(0.2)
     assert "35 first attempts, named after the guess" in (tmp_path / "r.html").read_text(encoding="utf-8")
 

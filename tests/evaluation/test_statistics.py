@@ -8,16 +8,18 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from dreamwalking.base.intervals import binomial_interval
+from dreamwalking.base.vectors import unit
 from dreamwalking.controls.classifier import held_out_logits
 from dreamwalking.controls.closed_set import Classification, category_alone
 from dreamwalking.controls.design import design_of
 from dreamwalking.controls.features import centred
 from dreamwalking.controls.scores import p_value, shuffles
-from dreamwalking.decoder.fitting.similarity import unit
+from dreamwalking.evaluation.claims import score_claims
 from dreamwalking.evaluation.live import reliability
 from dreamwalking.evaluation.stats.retrieval import CatalogueSearch, effective_rank, kept_share
 from dreamwalking.evaluation.stats.ridge import HeldOutRidge
 from dreamwalking.evaluation.stats.zero_shot import leave_pair_out, zero_shot
+from dreamwalking.session.engine.events import DecidedClaim
 
 
 def design_for(runs):
@@ -149,3 +151,15 @@ def test_reliability_agrees_with_scikit_learn():
     )
     assert sum(each.trials for each in result.bins) == 200
     assert result.p <= 0.001
+
+
+def test_claims_are_scored_against_their_own_base_rates_and_a_habit_gains_nothing():
+    dog, cat, cup = "n02084071", "n02121620", "n03147509"
+    animal = DecidedClaim(name="", probability=0.7, chance=0.2, coherence=0.6, example=dog, roots=("n00015388",))
+    orders = shuffles(np.zeros(40, np.intp))
+    varied = score_claims([animal, None, None, None, None] * 8, (cat, cup), np.tile([0, 1, 1, 1, 1], 8)[orders])
+    assert (varied.claims, varied.accuracy, varied.chance, varied.probability) == pytest.approx((8, 1, 0.2, 0.7))
+    assert varied.gain == pytest.approx(0.8 * 8 / 40, abs=0.005) and varied.p < 0.01
+    habit = score_claims([animal] * 40, (cat, dog), np.tile([0, 1], 20)[orders])
+    assert (habit.accuracy, habit.gain, habit.p) == (1, 0, 1)
+    assert score_claims([None] * 40, (cat, dog), np.tile([0, 1], 20)[orders]) is None

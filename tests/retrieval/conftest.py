@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from dreamwalking.base.vectors import unit
 from dreamwalking.retrieval import store
 from dreamwalking.retrieval.build.finish import Photos, finish
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
-from dreamwalking.retrieval.threshold import unit
 from dreamwalking.retrieval.words import name_of
 
 

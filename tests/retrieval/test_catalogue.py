@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from dreamwalking.base.errors import InputError
+from dreamwalking.base.vectors import unit
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.language import everyday, wordnet
-from dreamwalking.retrieval.threshold import unit
 
 DOG, CAT = "n02084071", "n02121620"
 

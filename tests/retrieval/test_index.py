@@ -6,11 +6,11 @@ import pytest
 from PIL import Image
 
 from dreamwalking.base.errors import InputError
+from dreamwalking.base.vectors import unit
 from dreamwalking.retrieval import index, store
 from dreamwalking.retrieval.build import finish
 from dreamwalking.retrieval.catalogue import Catalogue
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
-from dreamwalking.retrieval.threshold import unit
 
 DOG, CAT = "n02084071", "n02121620"
 CONCEPTS, EACH, WIDTH = 60, 100, 64

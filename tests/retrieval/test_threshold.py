@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dreamwalking.retrieval.threshold import FALSE_SOLID_COST, best_threshold, derive_thresholds, unit
+from dreamwalking.base.vectors import unit
+from dreamwalking.retrieval.threshold import FALSE_SOLID_COST, best_threshold, derive_thresholds
 
 
 def test_no_other_threshold_costs_less():

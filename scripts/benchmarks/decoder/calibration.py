@@ -64,7 +64,7 @@ def anchors(shared: Path, space: ConceptSpace) -> None:
 
 
 def day_change(person: VirtualParticipant, gain: float, shift_mm: float, mixing: float) -> NDArray[np.float64]:
-    """Return a map of the channels: a slipped cap, random leaks between channels, and log-normal gains."""
+    """Return a map (n_channels, n_channels): a slipped cap, random leaks between channels, and log-normal gains."""
     places = np.array([channel["loc"][:3] for channel in person.runs[0].info["chs"]])
     places -= places.mean(axis=0) - [0, 0, 0.03]
     axis, size = person.rng.standard_normal(3), len(places)

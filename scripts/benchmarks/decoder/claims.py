@@ -27,7 +27,7 @@ def figures(model: Model, trials: Trials, repeats: int = 1, group: int = 1) -> t
         decoding = model.decode(trials.covariances[start : start + repeats], centre=centre)
         centre, claim = decoding.centre, claim_of(model, decoding, SURE)
         if claim:
-            right = holds(recorded(claim, model), trials.concepts[start])
+            right = holds(recorded(claim, model.ids), trials.concepts[start])
             claims.append((claim.coherence >= 0.25, right - claim.chance, right - claim.probability, claim.chance))
     totals, counts = np.reshape(claims, (-1, 4)).sum(axis=0), [len(trials) / group] * 2 + [len(claims) or 1] * 2
     return tuple(totals / counts)

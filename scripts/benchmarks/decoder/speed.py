@@ -46,7 +46,7 @@ def enlarged(space: ConceptSpace, rng: np.random.Generator) -> ConceptSpace:
 
 
 def usual_way(space: ConceptSpace, rng: np.random.Generator) -> Callable[[np.ndarray], object]:
-    """Four band-pass filters, covariance, tangent space, ridge, cosine and softmax. Its speed needs no real fit."""
+    """Decode (n_channels, n_times) by filters, covariance, tangent space, ridge and cosine. Speed needs no real fit."""
     estimate, examples = Covariances("oas"), rng.standard_normal((8, 64, 4 * RATE_HZ))
     tangent = TangentSpace().fit(estimate.transform(examples))
     ridge = Ridge().fit(np.tile(tangent.transform(estimate.transform(examples)), 4), space.directions[:8])

@@ -86,10 +86,11 @@ class VirtualParticipant:
         return self.record(list(drawn.repeat(repeats, axis=1)), learnt_from=False)
 
     def rest(self, run: int) -> NDArray[np.float32]:
-        """Return a minute in which the rhythms run unchanged, as epochs."""
+        """Return a minute in which the rhythms run unchanged, as µV² (n_epochs, n_bands, n_channels, n_channels)."""
         return self._epochs(self.runs[run], 4.0 * np.arange(15), np.zeros((15, self._patterns.shape[1])))
 
     def record(self, plan: Sequence[NDArray], learnt_from: bool) -> Trials:
+        """`plan` holds each run's rows of the concepts, (n_trials,)."""
         covariances = []
         for number, rows in enumerate(plan):
             onsets_s = self.rng.uniform(1, 3) + 5.0 * np.arange(len(rows))

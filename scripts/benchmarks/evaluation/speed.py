@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
+from ....base.vectors import unit
 from ....controls.scores import PERMUTATIONS, shuffles
-from ....decoder.fitting.similarity import unit
 from ....evaluation.stats.ridge import HeldOutRidge
 from ....evaluation.stats.zero_shot import leave_pair_out
 

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from ....base.vectors import unit
 from ....retrieval import store
 from ....retrieval.build.build import build
 from ....retrieval.build.shard import Shard, empty_rows
@@ -24,7 +25,7 @@ from ....retrieval.build.sources import ENTRY, Listing, PhotoSource, Skipped, li
 from ....retrieval.build.subjects import Selection, is_sensitive
 from ....retrieval.catalogue import Catalogue
 from ....retrieval.language import everyday, wordnet
-from ....retrieval.threshold import against_pictures, unit
+from ....retrieval.threshold import against_pictures
 
 FAMILY = 8
 OWN_AXES, SHARED_AXES, STRAYS = 8, 24, 4

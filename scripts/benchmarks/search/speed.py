@@ -21,9 +21,9 @@ import psutil
 import typer
 
 from ....base.process import JobProcess
+from ....base.vectors import unit
 from ....retrieval.catalogue import Catalogue
 from ....retrieval.index import K, blocks_of, exact_best, widen
-from ....retrieval.threshold import unit
 from ..session.rig import own_gb
 from .data import Population, lend_pictures, synthesise
 
