@@ -1,6 +1,7 @@
 """What a stream says about itself, and the XML in which LSL and XDF both hold that."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -8,6 +9,8 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 FORMATS = {"float32": "<f4", "double64": "<f8", "int8": "<i1", "int16": "<i2", "int32": "<i4", "int64": "<i8"}
+NAUTILUS_OHMS = 4_000, 501_000
+"""g.tec's header says that a g.Nautilus clips its impedances to this range."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,10 @@ class StreamDescription:
         def column(tag: str) -> tuple[str, ...]:
             return tuple(channel.findtext(tag, "").strip() for channel in channels) + ("",) * (count - len(channels))
 
-        # g.tec's connector passes on the driver's ohms.
-        per_kohm = 1000 if info.findtext("desc/acquisition/manufacturer", "").lower() == "g.tec" else 1
-        impedances = tuple(_impedance(text, per_kohm) for text in column("impedance"))
+        readings = [_number(text) for text in column("impedance")]
+        # g.tec's connector passes on the driver's readings, and names the serial as the model.
+        is_gtec = info.findtext("desc/acquisition/manufacturer", "").lower() == "g.tec"
+        serial = info.findtext("desc/acquisition/model") or info.findtext("source_id", "")
         return cls(
             name=info.findtext("name", ""),
             source_id=info.findtext("source_id", ""),
@@ -72,7 +76,7 @@ class StreamDescription:
             labels=column("label"),
             types=column("type"),
             units=column("unit"),
-            impedances_kohm=impedances if any(value is not None for value in impedances) else (),
+            impedances_kohm=gtec_impedances_kohm(serial, readings) if is_gtec else _known(readings),
             simulated=info.findtext("desc/simulated", "").strip().lower() == "true",
             format=info.findtext("channel_format", ""),
             sent_xml=xml,
@@ -109,10 +113,26 @@ def element(tag: str, /, **children: object) -> Element:
     return parent
 
 
-def _impedance(text: str, per_kohm: float) -> float | None:
-    """g.tec's connector writes -1 where it does not know."""
+def gtec_impedances_kohm(serial: str, readings: Sequence[float]) -> tuple[float | None, ...]:
+    """Convert the driver's readings, or return none of them if their unit is in doubt.
+
+    g.tec documents ohms, but some programs read a g.Nautilus's as kilohms. Taken for ohms, those would make the worst
+    electrode look perfect. So they count only if all lie in the range that is documented for ohms.
+    """
+    lowest, highest = NAUTILUS_OHMS
+    if serial.startswith("NA-") and any(0 <= value < lowest or value > highest for value in readings):
+        return ()
+    return _known([value / 1000 for value in readings])
+
+
+def _known(readings: Sequence[float]) -> tuple[float | None, ...]:
+    """A negative reading is an error code, or stands for one that was not taken."""
+    known = tuple(value if 0 <= value < math.inf else None for value in readings)
+    return known if any(value is not None for value in known) else ()
+
+
+def _number(text: str) -> float:
     try:
-        value = float(text) / per_kohm
+        return float(text)
     except ValueError:
-        return None
-    return value if 0 <= value < math.inf else None
+        return math.nan

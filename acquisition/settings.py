@@ -29,6 +29,8 @@ class AmplifierSettings(Section):
     """g.tec only: record this many inputs, from the first. Without it, all that the amplifier offers."""
     active_electrodes: bool = True
     """g.HIamp only: whether the electrodes are active ones, which changes how impedances are measured."""
+    range_mv: float | None = Field(default=None, gt=0)
+    """g.Nautilus only: the inputs' range either side of zero, which g.tec calls sensitivity. Without it, the finest."""
     pygds: Path | None = None
     """g.tec only: the vendor's pygds.py, or its folder, where `doctor` does not find it."""
 

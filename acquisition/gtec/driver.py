@@ -1,6 +1,5 @@
 """The process that talks to a g.tec amplifier. It sends a StreamDescription, then Chunks; a str is a fault."""
 
-import math
 import os
 import platform
 import signal
@@ -16,7 +15,7 @@ import numpy as np
 from pylsl import local_clock
 
 from ...base.errors import InputError
-from ..description import StreamDescription
+from ..description import StreamDescription, gtec_impedances_kohm
 from ..live.source import Chunk
 from ..settings import AmplifierSettings
 from .module import load_pygds
@@ -103,12 +102,9 @@ def _configure(
     device.Counter = False  # on the wired amplifiers it would replace an EEG channel
     device.Trigger = True
     if wireless:
-        device.InputSignal = 0  # the electrodes, not the test signal
-        device.CAR = device.NoiseReduction = False
-        device.AccelerationData = device.LinkQualityInformation = device.BatteryLevel = False
-        device.ValidationIndicator = True
+        _wire_wireless(device, serial, settings.range_mv)
     else:
-        device.InternalSignalGenerator.Enabled = False
+        _wire_wired(device, kind == pygds.DEVICE_TYPE_GUSBAMP)
     for index, channel in enumerate(device.Channels):
         channel.Acquire = settings.channel_count is None or index < settings.channel_count
         channel.BandpassFilterIndex = channel.NotchFilterIndex = -1
@@ -123,7 +119,7 @@ def _configure(
             f"{serial} sends {columns} columns for {len(inputs)} inputs. Use g.tec's LSL connector instead."
         )
     names = dict(enumerate(device.GetChannelNames()[0])) if wireless else {}
-    kohm = _impedances_kohm(device, settings) if impedances else {}
+    kohm = gtec_impedances_kohm(serial, _impedances(device, inputs, settings)) if impedances else ()
     return StreamDescription(
         name=serial,
         source_id=serial,
@@ -132,18 +128,46 @@ def _configure(
         labels=tuple(names.get(index, f"Ch{index + 1}") for index in inputs) + extras,
         types=("EEG",) * len(inputs) + extras,
         units=("uV",) * len(inputs) + ("",) * len(extras),
-        impedances_kohm=tuple(map(kohm.get, inputs)) + (None,) * len(extras) if kohm else (),
+        impedances_kohm=kohm and kohm + (None,) * len(extras),
     )
 
 
-def _impedances_kohm(device: Any, settings: AmplifierSettings) -> dict[int, float]:
-    """Negative values are error codes. A g.Nautilus raises unless Cz is wired to ground."""
+def _wire_wired(device: Any, has_groups: bool) -> None:
+    """Measure every input against the one reference, and let no signal at a socket hold or short the inputs."""
+    device.InternalSignalGenerator.Enabled = False
+    if has_groups:  # a g.USBamp's four groups of inputs each have a ground and a reference of their own
+        device.CommonGround = device.CommonReference = [1] * 4
+        device.ShortCutEnabled = False
+    else:
+        device.HoldEnabled = False
+    for channel in device.Channels:
+        channel.BipolarChannel = 0  # none: these amplifiers count their inputs from 1
+
+
+def _wire_wireless(device: Any, serial: str, range_mv: float | None) -> None:
+    ranges_uv = device.GetSupportedSensitivities()[0]
+    range_uv = 1000 * range_mv if range_mv else min(ranges_uv)
+    if range_uv not in ranges_uv:
+        offered = ", ".join(f"{each / 1000:g}" for each in sorted(ranges_uv))
+        raise InputError(f"{serial} has no range of {range_mv:g} mV. Set `amplifier.range_mv` to one of {offered}.")
+    device.InputSignal = 0  # the electrodes, not the test signal
+    device.CAR = device.NoiseReduction = False
+    device.AccelerationData = device.LinkQualityInformation = device.BatteryLevel = False
+    device.ValidationIndicator = True
+    for channel in device.Channels:
+        channel.BipolarChannel = -1  # none: a g.Nautilus counts from 0
+        channel.Sensitivity = range_uv
+        channel.UsedForCAR = channel.UsedForNoiseReduction = False
+
+
+def _impedances(device: Any, inputs: list[int], settings: AmplifierSettings) -> list[float]:
+    """A g.Nautilus raises unless Cz is wired to ground."""
     try:
-        ohms = device.GetImpedanceEx(int(settings.active_electrodes), False, True)[0]
+        readings = device.GetImpedanceEx(int(settings.active_electrodes), False, True)[0]
     except Exception as error:
         print(f"The impedances could not be measured: {error}", file=sys.stderr)
-        return {}
-    return {index: value / 1000 for index, value in enumerate(ohms) if 0 <= value < math.inf}
+        return []
+    return [readings[index] for index in inputs]
 
 
 def _acquire(device: Any, messages: SimpleQueue[Message | None], stop: threading.Event) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 Json = dict[str, Any]
 
 ADDED: Json = {
-    "amplifier": {"manufacturer": None, "wired_reference": None},
+    "amplifier": {"manufacturer": None, "wired_reference": None, "range_mv": None},
     "calibration": {"viewing_blocks": 0, "start_from": []},
     "channels": {"include": [], "trigger": "", "rules": 1},
     "events": {"sample_column": ""},

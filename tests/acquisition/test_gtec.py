@@ -10,6 +10,7 @@ import numpy as np
 import pylsl
 import pytest
 
+from dreamwalking.acquisition.description import StreamDescription
 from dreamwalking.acquisition.gtec.module import find_pygds
 from dreamwalking.acquisition.live.connect import open_source
 from dreamwalking.acquisition.live.source import SourceError
@@ -55,6 +56,25 @@ def test_what_a_switched_off_nautilus_repeats_is_not_taken_for_eeg(tmp_path):
     assert source.description.labels == ("Cz", "Fp1", "O1", "O2", "Trigger", "ValidationIndicator")
     assert np.array_equal(samples[:, 0], [*range(75), *range(150, 180)])
     assert "switched off" in said[0]
+    assert (tmp_path / "range").read_text(encoding="utf-8") == "187500.0"
+
+
+@pytest.mark.parametrize(("faults", "shown"), [([], (5, None, None, 42, None, None)), (["kilohms"], ())])
+def test_a_nautilus_gives_impedances_only_in_the_documented_ohms(tmp_path, faults, shown):
+    with closing(open_source(install(tmp_path, "NA-2", faults=faults, range_mv=562.5), True)) as source:
+        assert source.description.impedances_kohm == shown
+    assert (tmp_path / "range").read_text(encoding="utf-8") == "562500.0"
+
+
+@pytest.mark.parametrize(
+    ("serial", "readings", "shown"),
+    [("NA-2", (4000, -1, 80_000), (4, None, 80)), ("NA-2", (12, -1, 5000), ()), ("UB-1", (900, -1), (0.9, None))],
+)
+def test_the_same_holds_through_the_vendors_connector(serial, readings, shown):
+    channels = "".join(f"<channel><impedance>{reading}</impedance></channel>" for reading in readings)
+    maker = f"<acquisition><manufacturer>g.Tec</manufacturer><model>{serial}</model></acquisition>"
+    xml = f"<info><channel_count>{len(readings)}</channel_count><desc>{maker}<channels>{channels}</channels></desc>"
+    assert StreamDescription.from_xml(xml + "</info>").impedances_kohm == shown
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("hangs", "has hung"), ("times-out", "No data after 10 s")])
@@ -71,6 +91,7 @@ def test_a_driver_that_hangs_or_fails_is_reported_and_reopened(tmp_path, fault, 
         (["HA-1", "HA-2"], {}, "Several.*HA-1, HA-2.*amplifier.serial"),
         (["HA-1"], {"serial": "HA-9", "wait_s": 0.01}, "HA-9 is not connected, only HA-1"),
         (["NA-1"], {"rate_hz": 512}, r"cannot sample at 512 Hz.*\[250, 500\]"),
+        (["NA-1"], {"range_mv": 200}, r"no range of 200 mV.*187\.5, 375"),
         (["HA-1"], {"faults": ["no-dll"]}, "cannot load g.tec's DLL"),
     ],
 )
