@@ -68,6 +68,26 @@ def test_ten_minutes_sent_at_once_are_recorded_as_sent_though_stop_comes_straigh
     assert np.array_equal(chunk.stamps_s, 1_400_000.0 + np.arange(300_000) / 500)
 
 
+def test_a_stream_stamped_in_unix_time_is_refused_on_connecting_or_when_it_first_sends(name):
+    sender = outlet(name, "a")
+    with connect(name) as source:
+        push(sender, 0, 10, time.time())
+        assert "--lsltime" in refusal(source)
+
+    def send():
+        while not stop.wait(0.02):
+            sender.push_sample([0] * 4, time.time())
+
+    stop = threading.Event()
+    (thread := threading.Thread(target=send)).start()
+    try:
+        with pytest.raises(InputError, match=r"Unix time.*--lsltime"):
+            connect(name)
+    finally:
+        stop.set()
+        thread.join()
+
+
 @pytest.mark.parametrize(("first_id", "second_id"), [("a", "a"), ("a", "b")])
 def test_a_sender_that_dies_is_reported_and_resumed_when_it_returns(name, tmp_path, first_id, second_id):
     sender, problems = outlet(name, first_id), Queue()
