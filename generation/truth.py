@@ -11,6 +11,8 @@ from ..base.hub import cached_first
 from .truth_settings import TruthSettings
 
 LEAST_CONTRAST = 4.0  # the standard deviation, of 255, below which a picture shows nothing
+WORKING_BYTES = 3 * 2**30
+"""Left free on the card beside the weights, for a picture's activations and for Whisper and DINOv2."""
 
 # Where Stable Diffusion and DeepFloyd report that their filter tripped.
 FILTER_FLAGS = ("nsfw_content_detected", "nsfw_detected", "watermark_detected")
@@ -59,9 +61,12 @@ def _pipeline(model: str | None) -> Any:
         ) from error
     import torch
 
+    from ..base.device import best_device
+
     logging.disable_progress_bar()
     # bfloat16 has float32's range; float16 overflows in several models.
-    device, dtype = ("cuda", torch.bfloat16) if torch.cuda.is_available() else ("cpu", torch.float32)
+    device = best_device()
+    dtype = torch.bfloat16 if device == "cuda" else torch.float32
     load = functools.partial(AutoPipelineForText2Image.from_pretrained, model, dtype=dtype, use_safetensors=True)
     try:
         pipeline: Any = cached_first(load)
@@ -71,4 +76,20 @@ def _pipeline(model: str | None) -> Any:
             f"truth.model to a folder that holds it in diffusers' format, or remove truth.model. ({error})"
         ) from error
     pipeline.set_progress_bar_config(disable=True)
-    return pipeline.to(device)
+    if device == "cuda":
+        place(pipeline, device, torch.cuda.mem_get_info()[0])
+    return pipeline
+
+
+def place(pipeline: Any, device: str, free_bytes: int) -> None:
+    """Keep on the card as much as fits there: the whole model, or one part at a time, or one layer at a time."""
+    import torch
+
+    parts = [part for part in pipeline.components.values() if isinstance(part, torch.nn.Module)]
+    sizes = [sum(weights.nbytes for weights in part.parameters()) for part in parts]
+    if sum(sizes) + WORKING_BYTES <= free_bytes:
+        pipeline.to(device)
+    elif max(sizes) + WORKING_BYTES <= free_bytes:
+        pipeline.enable_model_cpu_offload(device=device)
+    else:
+        pipeline.enable_sequential_cpu_offload(device=device)

@@ -76,10 +76,12 @@ def load_dinov2(name: str) -> Any:
     from transformers import AutoConfig, Dinov2Model
     from transformers.utils import logging
 
+    from ..base.device import best_device
     from ..base.onednn import pack_linear_layers
 
     logging.disable_progress_bar()
-    device, dtype = ("cuda", torch.float16) if torch.cuda.is_available() else ("cpu", torch.float32)
+    device = best_device()
+    dtype = torch.float16 if device == "cuda" else torch.float32
     try:
         config = cached_first(partial(AutoConfig.from_pretrained, name, trust_remote_code=False))
         if config.model_type != "dinov2":

@@ -71,6 +71,10 @@ def _prefetch(vectors: np.ndarray, rows: np.ndarray) -> None:
 
 def widen(vectors: np.ndarray) -> np.ndarray:
     """Return float16 rows (n, width) as float32, four times as fast as numpy does."""
+    if sys.platform == "darwin":
+        # FAISS's threads can crash beside scikit-learn's OpenMP. The limit holds for the calling thread alone, and all
+        # that is not already limited to one begins here.
+        faiss.omp_set_num_threads(1)
     codec = faiss.ScalarQuantizer(vectors.shape[1], faiss.ScalarQuantizer.QT_fp16)
     return codec.decode(np.ascontiguousarray(vectors).view(np.uint8))
 

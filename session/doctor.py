@@ -149,8 +149,10 @@ def _load_models(settings: Settings, encoders: tuple[EncoderSpec, ...]) -> None:
 def _gpu() -> Finding:
     import torch
 
-    if not torch.cuda.is_available():
-        return "note", f"No CUDA GPU for torch {torch.__version__}. The defaults need none."
+    from ..base.device import why_not_cuda
+
+    if reason := why_not_cuda():
+        return "note", f"{reason} Models run on the CPU, which is enough for the defaults."
     card = torch.cuda.get_device_properties(0)
     return "ok", f"{card.name}, {card.total_memory / 2**30:.0f} GiB, torch {torch.__version__}."
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 
+from ..base.device import best_device
 from ..base.errors import InputError
 from ..base.hub import cached_first
 from ..base.onednn import pack_linear_layers
@@ -33,8 +34,7 @@ class WhisperBackend(Protocol):
 
 @functools.cache
 def load_backend(backend: str, model: str, language: str) -> WhisperBackend:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    return (Transformers if backend == "transformers" else OpenAI)(model, language, device)
+    return (Transformers if backend == "transformers" else OpenAI)(model, language, best_device())
 
 
 class Transformers:

@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
+from ...base.device import best_device
 from ...base.errors import InputError
 from ...base.hub import cached_first
 
@@ -22,10 +23,6 @@ BATCH_NORM_EPSILON = 1e-5
 
 Neurons = Callable[[str, Tensor], Tensor]
 """Takes the name of a convolution and the current that it feeds to its neurons, and returns their output."""
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 class Resnet18:
@@ -88,4 +85,4 @@ def load_resnet() -> Resnet18:
             f"Cannot load the encoder {MODEL}: {str(error).splitlines()[0]} Connect to the internet once so that it "
             "can be downloaded."
         ) from error
-    return Resnet18(load_file(path, str(best_device())))
+    return Resnet18(load_file(path, best_device()))

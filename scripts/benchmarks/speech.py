@@ -41,12 +41,13 @@ def _plain(settings: SpeechSettings, _: Mapping[str, str], samples: np.ndarray, 
 
 @functools.cache
 def _plain_model(model: str) -> tuple[Any, Any]:
-    import torch
     import transformers
+
+    from ...base.device import best_device
 
     transformers.logging.set_verbosity_error()
     network: Any = transformers.WhisperForConditionalGeneration.from_pretrained(model)
-    return network.to("cuda" if torch.cuda.is_available() else "cpu"), transformers.AutoProcessor.from_pretrained(model)
+    return network.to(best_device()), transformers.AutoProcessor.from_pretrained(model)
 
 
 def main(data: Path, model: str = SpeechSettings().model, every: int = 1, peer: bool = True) -> None:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from dreamwalking.base.errors import InputError
 from dreamwalking.base.process import JobProcess
-from dreamwalking.generation.truth import is_blank, paint, warm_up
+from dreamwalking.generation.truth import WORKING_BYTES, _pipeline, is_blank, paint, place, warm_up
 from dreamwalking.generation.truth_settings import TruthSettings
 
 
@@ -77,6 +77,25 @@ def test_the_picture_depends_on_the_word_and_the_seed_alone(process, model):
     assert dog == again
     assert dog != cat
     assert dog != other_dog
+
+
+def load_on_a_card_of(share, settings):
+    """Return how the U-Net is offloaded. The CPU stands in for a card with that share of the room."""
+    _pipeline.cache_clear()
+    pipeline = _pipeline(settings.model)
+    parts = (pipeline.unet, pipeline.vae, pipeline.text_encoder, pipeline.safety_checker)
+    place(pipeline, "cpu", WORKING_BYTES + share * sum(each.nbytes for part in parts for each in part.parameters()))
+    return type(getattr(pipeline.unet, "_hf_hook", None)).__name__
+
+
+def test_a_model_too_large_for_the_card_is_offloaded_by_parts_or_else_by_layers(process, model):
+    settings = model()
+    assert process.submit(load_on_a_card_of, 1, settings).result() == "NoneType"
+    whole = process.submit(paint, settings, "dog").result()
+    assert process.submit(load_on_a_card_of, 0.99, settings).result() == "CpuOffload"
+    assert process.submit(paint, settings, "dog").result() == whole is not None
+    # accelerate cannot run layer by layer with the CPU as its card, so this one is not painted with.
+    assert process.submit(load_on_a_card_of, 0.01, settings).result() == "AlignDevicesHook"
 
 
 @pytest.mark.parametrize("fault", ["filtered", "overflow"])

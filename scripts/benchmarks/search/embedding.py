@@ -17,7 +17,9 @@ def main(shared: Path, count: int = 64, rounds: int = 2) -> None:
     import torch
     from transformers import AutoModel, BitImageProcessorPil
 
-    spec, device = EncoderSpec(), "cuda" if torch.cuda.is_available() else "cpu"
+    from ....base.device import best_device
+
+    spec, device = EncoderSpec(), best_device()
     processor, model = (
         BitImageProcessorPil.from_pretrained(spec.model),
         AutoModel.from_pretrained(spec.model).to(device),
