@@ -33,6 +33,7 @@ def bake(
     from ..generation.shapes import Shapes
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..retrieval.words import Vocabulary
+    from ..session.solids import given_shape
 
     settings = settings_from(config)
     opened = Catalogue.open(catalogue or STARTER)
@@ -54,7 +55,8 @@ def bake(
                 console.print(f"{done} of {len(photos)}")
             key, concept = opened.key(photo), opened.concept_of(photo)
             try:
-                shape = shapes.bake(key, partial(opened.picture, photo))
+                shape = given_shape(opened, key, settings.mesh.particles)
+                shape = shape or shapes.bake(key, partial(opened.picture, photo))
             except InputError as error:
                 failed, in_a_row = failed + 1, in_a_row + 1
                 if in_a_row == min(MOST_FAILURES_IN_A_ROW, len(photos)):

@@ -27,7 +27,10 @@ catalogue = typer.Typer(help="Build, describe, search or pack a catalogue.", no_
 
 @catalogue.command()
 def build(
-    photos: Annotated[Path, typer.Argument(help="A folder of subfolders, class tars or WebDataset shards, or a tar.")],
+    photos: Annotated[
+        Path,
+        typer.Argument(help="A table of stimuli; a folder of subfolders, class tars or WebDataset shards; or a tar."),
+    ],
     out: Out,
     encoder: Annotated[
         str | None, typer.Option(metavar="MODEL", help="DINOv2 small (the default), base or large: a hub id or folder.")
@@ -42,9 +45,10 @@ def build(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Index a photo collection. The photos stay where they are. After a kill, the same command goes on."""
+    """Index a photo collection where it is, or copy in a table's stimuli. After a kill, the same command goes on."""
     from contextlib import nullcontext
 
+    from ..generation.given import rendered
     from ..retrieval.build import build as builder
     from ..retrieval.build.pool import dask_pool
     from ..retrieval.catalogue import Catalogue
@@ -54,7 +58,7 @@ def build(
     spec = EncoderSpec(model=str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder) if encoder else None
     selection = _selection(only, without, allow_sensitive, per_concept)
     with dask_pool(scheduler) if scheduler else nullcontext() as pool, showing_progress() as on_progress:
-        report = builder.build(photos, out, spec, selection, extend, pool, on_progress)
+        report = builder.build(photos, out, spec, selection, extend, pool, on_progress, rendered)
     for reason, count in report.skipped.counts.items():
         examples = report.skipped.examples[reason]
         named = ", ".join([*examples, *["..."] * (0 < len(examples) < count)])
@@ -140,7 +144,7 @@ def _describe(opened: "Catalogue", as_json: bool, with_concepts: bool) -> None:
 
     manifest = opened.manifest
     rows = [
-        concept.model_dump() | {"gloss": synset.gloss if (synset := wordnet.synset(concept.id)) else ""}
+        concept.model_dump() | {"gloss": synset.gloss if (synset := wordnet.synset(concept.wnid or concept.id)) else ""}
         for concept in manifest.concepts
         if with_concepts
     ]

@@ -57,7 +57,7 @@ def demo(
         done = simulation.calibrate()
         print_calibration(done, as_json)
         options = {
-            "on_result": partial(print_result, as_json=as_json),
+            "on_result": partial(print_result, as_json=as_json, catalogue=done.calibration.manifest.catalogue),
             "trials": trials or HEADLESS_TRIALS * headless or None,
         }
         with ModelBuilder(done.calibration, catalogue) as models, simulation.station(headless, on_start) as station:

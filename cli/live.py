@@ -31,6 +31,7 @@ def live(
     """Run a session with a calibrated participant. Everything is recorded."""
     from ..session.planning import resumed
     from ..session.start import Station
+    from ..session.store.documents import CatalogueReference
     from ..session.store.participant import Participant
     from ..session.training.models import ModelBuilder, open_models
     from .printing import introduce, print_result, say, sum_up
@@ -49,5 +50,5 @@ def live(
             settings = settings.changed("session", markers=markers or settings.session.markers)
         options = {"study": study, "realign": realign, "resumed": session, "trials": trials}
         with models, Station(settings, say, partial(introduce, as_json=as_json)) as station:
-            on_result = partial(print_result, as_json=as_json)
+            on_result = partial(print_result, as_json=as_json, catalogue=CatalogueReference.of(models.catalogue))
             sum_up(station.live(participant, models, settings, choice, on_result=on_result, **options))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from ..retrieval.words import name_of
 from ..session.results import Result, accuracy, claim_accuracy
 from ..session.runs import Run
+from ..session.store.documents import CatalogueReference
 from ..session.store.session import Session
 from ..session.training.advice import summary
 from ..session.training.calibrating import Calibrated
@@ -53,7 +53,8 @@ def sum_up(runner: "LiveRunner") -> None:
     say(f"Check the session with `dreamwalking replay {session.id} --verify`.")
 
 
-def print_result(result: Result, as_json: bool) -> None:
+def print_result(result: Result, as_json: bool, catalogue: CatalogueReference) -> None:
+    name_of = catalogue.name
     if as_json:
         print(json.dumps(result.model_dump()), flush=True)
     elif result.rejected:
@@ -69,15 +70,18 @@ def print_result(result: Result, as_json: bool) -> None:
         ]
         remark = f"  ({', '.join(marks)})" if marks else ""
         claim, best = result.claim, f"{name_of(result.ranking[0])} {result.confidence:.0%}"
-        shown = f"{claim.name} {claim.probability:.0%}" if claim else f"fog; best guess {best}"
+        shown = f"fog; best guess {best}"
+        if claim:
+            listed = not claim.roots and catalogue.names.get(claim.example)
+            shown = f"{listed or claim.name} {claim.probability:.0%}"
         shown += f", perhaps {name_of(claim.example)}" if claim and claim.roots else ""
         print(f"{result.trial:4}  {shown:48}  {truth}{remark}", flush=True)
 
 
-def print_results(results: Iterable[Result], as_json: bool) -> list[Result]:
+def print_results(results: Iterable[Result], as_json: bool, catalogue: CatalogueReference) -> list[Result]:
     printed = []
     for result in results:
-        print_result(result, as_json)
+        print_result(result, as_json, catalogue)
         printed.append(result)
     say_accuracy(printed)
     return printed
@@ -107,5 +111,5 @@ def print_calibration(done: Calibrated, as_json: bool) -> None:
         facts = {"calibration": done.calibration.number, "model": model.identity, "anchors": model.anchors}
         print(json.dumps(facts | asdict(model.score) | {"rejected": len(done.rejected), "simulated": simulated}))
     else:
-        print(f"Anchors: {', '.join(map(name_of, model.anchors))}.")
+        print(f"Anchors: {', '.join(map(done.calibration.manifest.catalogue.name, model.anchors))}.")
         print(f"{'Simulated EEG. ' * simulated}{summary(model.score)}", flush=True)

@@ -37,6 +37,7 @@ def replay(
     With --config, --candidates or --catalogue, a session is decoded as if it had been run with those.
     """
     from ..session.offline.decode import decode_recordings
+    from ..session.store.documents import CatalogueReference
     from ..session.store.participant import Participant
     from ..session.store.session import Session
     from ..session.training.models import open_models
@@ -49,7 +50,11 @@ def replay(
         models, settings = open_models(Participant(pseudonym), catalogue_folder, config, event)
         with models:
             runs = noting(read_runs(sources, settings, config))
-            print_results(decode_recordings(runs, models, settings, choice or "all"), as_json)
+            print_results(
+                decode_recordings(runs, models, settings, choice or "all"),
+                as_json,
+                CatalogueReference.of(models.catalogue),
+            )
     elif len(sources) > 1 or sources[0].is_file():
         raise InputError("To decode recordings, say whose model to use with --participant ID.")
     elif show:
@@ -95,7 +100,9 @@ def _again(
 
     with models or nullcontext():
         trials = replaying.replay(session, settings, models, restated, chunk_size)
-        results = print_results(replaying.verified(trials) if verify else (trial.now for trial in trials), as_json)
+        results = print_results(
+            replaying.verified(trials) if verify else (trial.now for trial in trials), as_json, manifest.catalogue
+        )
     if verify:
         decided = sum(bool(result.ranking) for result in results)
         say(f"Verified: all {decided} decisions are reproduced{' from refitted models' * refit}.")

@@ -28,7 +28,8 @@ def branches_of(catalogue: Catalogue) -> Branches:
     rest = [
         row
         for row, each in enumerate(concepts)
-        if sizes[labels[row][1]] > NEARLY_ALL * len(labels) or not (each.category or wordnet.synset(each.id))
+        if not each.words  # a lab's own stimuli have the categories that it gave them, or none
+        and (sizes[labels[row][1]] > NEARLY_ALL * len(labels) or not (each.category or wordnet.synset(each.id)))
     ]
     if len(rest) >= 2 * CLUSTER_SIZE:
         broad, narrow = _typical_of_clusters(catalogue.middle[rest], catalogue.cls[rest])

@@ -67,13 +67,23 @@ class Catalogue:
     def easy(self) -> np.ndarray:
         """Which concepts are easy to imagine and to name, bool (n_concepts,). All, if too few are known to be."""
         easy = np.isin(self.ids, [entry.wnid for entry in everyday.entries().values() if entry.easy])
-        return easy if easy.sum() >= FEWEST_EASY else np.ones_like(easy)
+        return (easy | np.isin(self.ids, list(self.listed))) if easy.sum() >= FEWEST_EASY else np.ones_like(easy)
+
+    @cached_property
+    def listed(self) -> dict[str, store.Concept]:
+        """The stimuli that a lab has listed in a table, by id."""
+        return {concept.id: concept for concept in self.manifest.concepts if concept.words}
+
+    def concept(self, concept: str) -> store.Concept:
+        return self.manifest.concepts[self._row(concept)]
 
     def name(self, concept: str, language: str = "en") -> str:
         """Return what to call a concept. English stands in where there is no word in the language."""
+        if listed := self.listed.get(concept):
+            return listed.words.get(language, [listed.name])[0]
         if language != "en" and (words := everyday.words(concept, language)):
             return words[0]
-        return self.manifest.concepts[self._row(concept)].name
+        return self.concept(concept).name
 
     def photos_of(self, concept: str) -> list[int]:
         row = self._row(concept)

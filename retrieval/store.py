@@ -9,6 +9,7 @@ clarity.npy     uint8 (n_photos,), how nearly each shows one clear, whole object
 by_key.npy      uint32 (n_photos,), the photos in order of their keys
 files.json      the files that `PLACE` counts, one a line, relative to the manifest's root
 index.faiss     the compressed index, in a large catalogue only
+stimuli/        the pictures and meshes, in a catalogue that was built from a table only
 """
 
 import hashlib
@@ -32,6 +33,7 @@ INDEX = "index.faiss"
 # A byte range, so that a photo can as well be a member of an archive as a whole file.
 PLACE = np.dtype([("file", "<u4"), ("offset", "<u8"), ("size", "<u4"), ("key", "<u8")])
 ARRAYS = ("cls", "middle", "places", "clarity", "by_key")
+CARD = "card"
 
 
 class Concept(BaseModel):
@@ -40,6 +42,16 @@ class Concept(BaseModel):
     photos: int
     category: str | None = None
     """The collection's own, if it has some."""
+    words: dict[str, list[str]] = {}
+    """Only a stimulus that a lab has listed has any: by language, its name and then its other words."""
+    wnid: str | None = None
+    """What a listed stimulus is in WordNet, if the lab has said."""
+    solid: str | None = None
+    """`CARD`, or a mesh's file below the root. With None, the mesh is made from the picture."""
+
+    def away_from(self, root: Path) -> "Concept":
+        """Return it as another catalogue names it, whose root is not this one."""
+        return self if self.solid in (None, CARD) else self.model_copy(update={"solid": str(root / self.solid)})
 
 
 class IndexSpec(BaseModel):
@@ -134,7 +146,7 @@ def write(folder: Path, contents: Contents) -> None:
         file.writelines(map(str.encode, json.JSONEncoder(indent=0).iterencode(list(contents.files))))
     with atomic_write(folder / MANIFEST) as file:
         file.write(json.dumps(contents.manifest.model_dump(), indent=1).encode())
-    for path in folder.iterdir():
+    for path in filter(Path.is_file, folder.iterdir()):
         path.chmod(folder.stat().st_mode & 0o666)  # a lab shares a catalogue as it shares the folder
 
 

@@ -40,6 +40,10 @@ class Vocabulary:
         text = text.strip()
         if len(text) > LONGEST_TEXT:
             return None
+        if own := self._own.get(spelling(text)):  # a lab's own word is never looked up elsewhere
+            concept = own.get(text) or (spelling(text) and _the_one(own))
+            if concept or text not in self._ids:
+                return self._sense(concept, text) if concept else None
         if text in self._ids or wordnet.synset(text):
             return self._sense(text, "")
         # A whole answer that is a concept's own name needs no grammar, even if it is "stop" or "no entry".
@@ -72,17 +76,22 @@ class Vocabulary:
 
     def phrases(self) -> dict[str, str]:
         """Return every word that names a concept of the catalogue, as it is written, with that concept."""
+        own = [(word, concept) for words in self._own.values() if (concept := _the_one(words)) for word in words]
         return {
             word: concept
-            for word, concept in self._tables.candidates
+            for word, concept in (*own, *self._tables.candidates)
             if (sense := self.resolve(word)) and sense.concept == concept
         }
 
     def _meaning(self, phrase: str) -> Meaning | None:
+        for form in (phrase, *self._grammar.singulars(phrase)):
+            if own := self._own.get(form):
+                return Meaning(_the_one(own) or "", expected=True)
         return meaning_of(phrase, self._language, self._tables.words)
 
     def _sense(self, concept: str, said: str) -> Sense:
-        synset = wordnet.synset(concept)
+        listed = self._catalogue.listed.get(concept)
+        synset = wordnet.synset((listed and listed.wnid) or concept)
         gloss = synset.gloss if synset else ""
         if concept in self._ids:
             return Sense(concept, self._catalogue.name(concept, self._language), gloss, in_catalogue=True)
@@ -97,8 +106,26 @@ class Vocabulary:
 
     @cached_property
     def _tables(self) -> "_Tables":
-        names = tuple((self._catalogue.name(concept, self._language), concept) for concept in self._catalogue.ids)
-        return _tables_for(names, self._language)
+        ids = (concept for concept in self._catalogue.ids if concept not in self._catalogue.listed)
+        return _tables_for(tuple((self._catalogue.name(each, self._language), each) for each in ids), self._language)
+
+    @cached_property
+    def _own(self) -> dict[str, dict[str, str | None]]:
+        """The words of listed stimuli by their spelling, each as written with its stimulus, or None if two share it.
+
+        A name wins over another stimulus's other words, and those over the words of a WordNet id.
+        """
+        ranks: list[dict[str, dict[str, str | None]]] = [{}, {}, {}]
+        for id_, each in self._catalogue.listed.items():
+            name, *others = each.words.get(self._language, each.words["en"])
+            known = []
+            if each.wnid and (each.wnid == id_ or each.wnid not in self._ids):
+                known = [*everyday.words(each.wnid, self._language), *_synonyms(each.wnid) * (self._language == "en")]
+            for rank, words in zip(ranks, ([name], others, known), strict=True):
+                for word in words:
+                    written = rank.setdefault(spelling(word), {})
+                    written[word] = id_ if written.get(word, id_) == id_ else None
+        return ranks[2] | ranks[1] | ranks[0]
 
     @cached_property
     def _names(self) -> dict[str, str]:
@@ -155,6 +182,10 @@ def _synonyms(concept: str) -> list[str]:
 def _rank(word: str, concept: str) -> int:
     senses = wordnet.senses(spelling(word))
     return senses.index(concept) if concept in senses else -1
+
+
+def _the_one(words: dict[str, str | None]) -> str | None:
+    return concepts.pop() if len(concepts := set(words.values())) == 1 else None
 
 
 def _first(concepts: Iterable[str | None]) -> str | None:

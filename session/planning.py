@@ -32,6 +32,7 @@ CONNECTIONS = ("amplifier", "server")
 def _anchors(catalogue: Catalogue, settings: Settings) -> tuple[str, ...]:
     wanted = settings.calibration.anchors
     if isinstance(wanted, int):
+        wanted = min(wanted, len(catalogue.ids)) if catalogue.listed else wanted
         return choose_anchors(space_of(catalogue), wanted, catalogue.easy, settings.decoder.seed)
     vocabulary = Vocabulary(catalogue, settings.speech.language)
     anchors = tuple(vocabulary.require(word) for word in wanted)

@@ -28,8 +28,17 @@ class Hearing:
     """A sentence for the participant."""
 
 
-def hear(settings: SpeechSettings, phrases: Mapping[str, str], samples: np.ndarray, rate_hz: float) -> Hearing:
-    """Hear int16 `samples` (n_times,). `phrases` maps each expected word to its concept; others can be heard too."""
+def hear(
+    settings: SpeechSettings,
+    phrases: Mapping[str, str],
+    samples: np.ndarray,
+    rate_hz: float,
+    listed: tuple[str, ...] = (),
+) -> Hearing:
+    """Hear int16 `samples` (n_times,). `phrases` maps each expected word to its concept; others can be heard too.
+
+    `listed` are the concepts that are a lab's own stimuli.
+    """
     from .audio import utterance
     from .backends import load_backend
     from .search import transcripts
@@ -42,7 +51,7 @@ def hear(settings: SpeechSettings, phrases: Mapping[str, str], samples: np.ndarr
     if audio is None:
         return Hearing(None, 0.0, "No speech was heard. Hold the button while you say the word.")
     backend = load_backend(settings.backend, settings.model, settings.language)
-    lexicon = _lexicon(tuple(phrases.items()), settings.language)
+    lexicon = _lexicon(tuple(phrases.items()), settings.language, listed)
     return judge(transcripts(backend, audio, lexicon), lexicon)
 
 
@@ -72,5 +81,5 @@ def judge(found: Mapping[str, float], lexicon: Lexicon) -> Hearing:
 
 
 @functools.lru_cache(maxsize=2)
-def _lexicon(phrases: tuple[tuple[str, str], ...], language: str) -> Lexicon:
-    return Lexicon(dict(phrases), LANGUAGES[language])
+def _lexicon(phrases: tuple[tuple[str, str], ...], language: str, listed: tuple[str, ...]) -> Lexicon:
+    return Lexicon(dict(phrases), LANGUAGES[language], set(listed))

@@ -3,7 +3,7 @@
 import bisect
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from .languages import Language
@@ -28,7 +28,8 @@ class ParsedTranscript:
 class Lexicon:
     """The expected words. They tip a close call, but their favour is finite, so a clear word outside them wins."""
 
-    def __init__(self, phrases: Mapping[str, str], language: Language) -> None:
+    def __init__(self, phrases: Mapping[str, str], language: Language, listed: Collection[str] = ()) -> None:
+        """`listed` are a lab's own stimuli, whose names count even if they are fillers, as "A" and "left" are."""
         self.favour = language.favour * min(USUAL_SIZE / max(len(phrases), 1), 1) ** 0.5
         self._language = language
         self._fillers = language.carriers | language.refusals | language.asides
@@ -39,6 +40,7 @@ class Lexicon:
         twins = {twin: spelt[name] for twin, name in language.homophones.items() if name in spelt}
         self._readings = {name: reading for name, reading in (twins | spelt).items() if name not in self._fillers}
         self._readings.pop("", None)
+        self._listed = {name: reading for name, reading in spelt.items() if name and reading.meaning in listed}
         self._sorted = sorted(self._readings)
 
     def read(self, transcript: str) -> ParsedTranscript:
@@ -47,6 +49,9 @@ class Lexicon:
         # In "no, it was a dog" the denial is of our guess.
         if words[:1] == ["no"] and self._language.carriers.intersection(words[1:2]):
             words = words[1:]
+        for start in range(len(words)):
+            if self._language.carriers.issuperset(words[:start]) and (own := self._listed.get("".join(words[start:]))):
+                return own
         refuses = self._language.refusals.intersection(words)
         if self._fillers.issuperset(words):
             # "No" is as likely an answer as an object is, "three" less so, and "there" no likelier than any word.

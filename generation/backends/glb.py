@@ -18,9 +18,9 @@ MAX_GIVEN_FACES = 3_000_000
 SPECK = 0.002  # of the largest piece's area
 
 
-def import_glb(glb: bytes, cutout: Image.Image, up: Axis = "y", front: Axis = "z") -> Mesh:
+def import_glb(glb: bytes, cutout: Image.Image, up: Axis = "y", front: Axis = "z", authored: bool = False) -> Mesh:
     """Return the file's surface, in its own colours if it has any, and otherwise in the cut-out's."""
-    parts = _parts(glb)
+    parts = list(map(_as_authored, _parts(glb))) if authored else _parts(glb)
     # Colour is held by vertices, so a coarse mesh needs more of them.
     while 4 * sum(len(part.faces) for part in parts) <= MAX_FACES:
         parts = [_subdivided(part) for part in parts]
@@ -58,6 +58,19 @@ def _parts(glb: bytes) -> list[trimesh.Trimesh]:
     if not usable:
         raise InputError(f"The back end's GLB file holds no usable surface. {cure}")
     return parts
+
+
+def _as_authored(part: trimesh.Trimesh) -> trimesh.Trimesh:
+    """A modelling program keeps to glTF: with no texture, a colour is the material's times the vertex's, linear."""
+    visual = part.visual
+    if isinstance(visual, TextureVisuals) and _texture(visual) is not None:
+        return part
+    own, factor = _colours(part) / 255, getattr(getattr(visual, "material", None), "baseColorFactor", None)
+    if factor is None and np.isnan(own).all():
+        return part
+    linear = np.nan_to_num(own, nan=1) * (1 if factor is None else factor[:3] / 255)
+    srgb = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return trimesh.Trimesh(part.vertices, part.faces, vertex_colors=np.rint(255 * srgb).astype(np.uint8), process=False)
 
 
 def _subdivided(part: trimesh.Trimesh) -> trimesh.Trimesh:

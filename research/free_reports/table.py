@@ -1,17 +1,13 @@
 """A table of times and sentences, as a spreadsheet saves it."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
 from ...base.errors import InputError
+from ...base.spreadsheet import Rows, readings_of
 from ...retrieval.language.everyday import spelling
 
-LARGEST_BYTES = 10_000_000
 LONGEST_TEXT = 10_000
 HEADINGS = {
     "time": r"(report |awakening )?(time|times|onset|timestamp|seconds|sec|tempo|secondi)( .*)?|t( s)?",
@@ -20,8 +16,6 @@ HEADINGS = {
     "nouns": r"nouns|synsets|wnids",
 }
 LAYOUT = "Give it a row of headings with `time` and `report`, and then a row for each report."
-Rows = list[tuple[int, list[str]]]
-"""Each row's line and cells."""
 
 
 @dataclass(frozen=True)
@@ -45,14 +39,7 @@ class ReportTable:
 
 
 def read_table(path: Path) -> ReportTable:
-    try:
-        if path.stat().st_size > LARGEST_BYTES:
-            raise InputError(f"{path} is over {LARGEST_BYTES // 10**6} MB. Give the table first, then the recordings.")
-        readings = list(_sheets(path) if path.suffix.lower() == ".xlsx" else _delimited(path))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (UnicodeDecodeError, BadZipFile, KeyError):
-        raise InputError(f"{path} is neither UTF-8 text nor a workbook. Save it as CSV UTF-8, or as .xlsx.") from None
+    readings = readings_of(path, "Give the table first, then the recordings.")
     tables = [table for rows, joint in readings if (table := _with_headings(path, rows, joint))]
     if len(tables) > 1:
         raise InputError(f"{path} holds {len(tables)} tables of reports. Save the one that you want by itself.")
@@ -63,27 +50,6 @@ def read_table(path: Path) -> ReportTable:
         if len(report.text) > LONGEST_TEXT:
             raise table.fault(report.line, f"the report is over {LONGEST_TEXT} characters. Is a quote left open?")
     return table
-
-
-def _sheets(path: Path) -> Iterator[tuple[Rows, None]]:
-    from openpyxl import load_workbook
-
-    for sheet in load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True):
-        cells = (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
-        yield list(enumerate(cells, start=1)), None
-
-
-def _delimited(path: Path) -> Iterator[tuple[Rows, str]]:
-    text = path.read_text(encoding="utf-8-sig")
-    for delimiter in "\t;,":
-        reader, rows, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), [], 1
-        try:
-            for cells in reader:
-                rows.append((line, cells))
-                line = reader.line_num + 1
-        except csv.Error:
-            continue
-        yield rows, delimiter
 
 
 def _with_headings(path: Path, rows: Rows, joint: str | None) -> ReportTable | None:

@@ -18,6 +18,8 @@ from .pool import Pool, as_finished
 from .shard import embed_shard
 from .sources import LAYOUT, Listing, PhotoSource, list_source, survey
 from .staging import staging_folder
+from .stimuli import Renderer, copied, warnings_about
+from .stimulus_table import SUFFIXES, read_stimuli
 from .subjects import Selection
 
 OnProgress = Callable[[str, int, int], None]
@@ -32,10 +34,12 @@ def build(
     extend: Path | None = None,
     pool: Pool | None = None,
     on_progress: OnProgress = lambda stage, done, total: None,
+    render: Renderer | None = None,
 ) -> BuildReport:
     """Write a catalogue to `out`, which appears whole or not at all. After a kill, the same call goes on.
 
-    `extend` is a catalogue whose photos are taken over without being embedded again.
+    `extend` is a catalogue whose photos are taken over without being embedded again. `photos` may be a table of
+    stimuli, whose GLB files need `render`.
     """
     photos, report = photos.resolve(), BuildReport()
     if not photos.exists():
@@ -43,10 +47,13 @@ def build(
     earlier = Catalogue.open(extend) if extend else None
     encoder = _encoder_for(earlier, encoder)
     with staging_folder(out) as (folder, scratch):
-        root, sources = survey(photos, report.skipped)
         try:
             with nullcontext(pool) if pool else JobProcess() as pool:
-                plan = BuildPlan(root, _listings(pool, root, sources, on_progress), selection, report)
+                if photos.is_file() and photos.suffix.lower() in SUFFIXES:
+                    plan = _from_table(photos, folder, selection, report, render, on_progress)
+                else:
+                    root, sources = survey(photos, report.skipped)
+                    plan = BuildPlan(root, _listings(pool, root, sources, on_progress), selection, report)
                 if not plan.shards:
                     raise nothing_usable(photos, report)
                 parts = _embed(pool, plan, encoder, earlier, scratch, report, on_progress)
@@ -55,7 +62,25 @@ def build(
                 "The encoder's process died, perhaps for lack of memory. Free some, and run the same command to go on."
             ) from error
         merge(folder, plan, parts, earlier, encoder, report, lambda *counts: on_progress("Indexing", *counts))
+    report.notes += warnings_about(Catalogue.open(out)) if plan.listed else []
     return report
+
+
+def _from_table(
+    table: Path,
+    folder: Path,
+    selection: Selection,
+    report: BuildReport,
+    render: Renderer | None,
+    on_progress: OnProgress,
+) -> BuildPlan:
+    if selection.only or selection.without:
+        raise InputError("Every row of a table is taken. Delete rows from it, and leave out --only and --without.")
+    stimuli, done = read_stimuli(table, report.notes), []
+    for stimulus in stimuli:
+        on_progress("Reading", len(done), len(stimuli))
+        done.append(copied(table, stimulus, folder, render))
+    return BuildPlan(folder, (listing for _, listing in done), selection, report, (concept for concept, _ in done))
 
 
 def _encoder_for(earlier: Catalogue | None, asked: EncoderSpec | None) -> EncoderSpec:

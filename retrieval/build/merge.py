@@ -27,9 +27,11 @@ def merge(
     on_indexed: Callable[[int, int], None],
 ) -> None:
     """`parts` holds the result of each of the plan's shards. An earlier catalogue's photos come first, and all stay."""
-    names = plan.names | ({concept.id: concept.name for concept in earlier.manifest.concepts} if earlier else {})
-    categories = {each.id: each.category for each in (earlier.manifest.concepts if earlier else ())} | plan.categories
-    ids = np.array(sorted(names))
+    known = {id_: store.Concept(id=id_, name=name, photos=0) for id_, name in plan.names.items()}
+    if earlier:
+        known |= {each.id: each.away_from(earlier.root) for each in earlier.manifest.concepts}
+    known |= plan.listed
+    ids = np.array(sorted(known))
     concepts, places, clarity, usable = _gather(plan, parts, ids, report)
     files, held = plan.files, earlier.photo_count if earlier else 0
     if earlier:
@@ -45,7 +47,7 @@ def merge(
     if not len(order):
         raise nothing_usable(plan.root, report)
     present, counts = np.unique(concepts[order], return_counts=True)
-    report.notes += [f"{names[id_]} has no usable photo, and is left out." for id_ in np.delete(ids, present)]
+    report.notes += [f"{known[id_].name} has no usable photo, and is left out." for id_ in np.delete(ids, present)]
     destinations = np.full(len(places), -1)
     destinations[order] = np.arange(len(order))
     spans = np.split(destinations, np.cumsum([held, *map(len, plan.shards)]))
@@ -55,9 +57,11 @@ def merge(
     cls, middle = _sums(pieces, earlier, ids[present], counts, width) / counts[:, None]
     places = places[order]
     used, places["file"] = np.unique(places["file"], return_inverse=True)
-    photos = Photos(plan.root, [files[file] for file in used], places, clarity[order], vectors)
+    photos = Photos(
+        Path() if plan.listed else plan.root, [files[file] for file in used], places, clarity[order], vectors
+    )
     listed = [
-        store.Concept(id=id_, name=names[id_], photos=count, category=categories.get(id_))
+        known[id_].model_copy(update={"photos": count, "category": plan.categories.get(id_, known[id_].category)})
         for id_, count in zip(ids[present].tolist(), counts.tolist(), strict=True)
     ]
     means = cls.astype(np.float32), middle.astype(np.float32)

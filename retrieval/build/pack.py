@@ -1,6 +1,7 @@
 """A portable subset of a catalogue, with its pictures inside it."""
 
 import io
+import shutil
 import tarfile
 from collections.abc import Callable
 from pathlib import Path
@@ -39,6 +40,9 @@ def pack(
                     full.cls[row], selection.per_concept or concept.photos, concept.id, prefer_clear=True
                 )
                 concepts.append(concept.model_copy(update={"photos": len(hits)}))
+                if concept.solid not in (None, store.CARD):
+                    concepts[-1].solid = f"mesh-{row}.npz"
+                    shutil.copyfile(full.root / concept.solid, folder / concepts[-1].solid)
                 photos += [hit.photo for hit in hits]
                 offsets += [_append(tar, full.key(hit.photo), full.content(hit.photo)) for hit in hits]
                 on_progress("Packing", len(concepts), len(rows))

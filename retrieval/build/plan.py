@@ -10,6 +10,7 @@ import numpy as np
 
 from ..encoder_spec import EncoderSpec
 from ..language import wordnet
+from ..store import Concept
 from ..words import concept_for_folder, name_of
 from .categories import read_categories
 from .shard import Shard
@@ -31,13 +32,21 @@ class BuildReport:
 class BuildPlan:
     """`shards` are arrays of `sources.ENTRY`, whose labels count in `names` and whose files count in `files`."""
 
-    def __init__(self, root: Path, listings: Iterable[Listing], selection: Selection, report: BuildReport) -> None:
-        self.root, self.selection = root, selection
+    def __init__(
+        self,
+        root: Path,
+        listings: Iterable[Listing],
+        selection: Selection,
+        report: BuildReport,
+        listed: Iterable[Concept] = (),
+    ) -> None:
+        """`listed` are the stimuli of a table, whose labels are their ids and whose files lie in the new catalogue."""
+        self.root, self.selection, self.listed = root, selection, {concept.id: concept for concept in listed}
         self.names: dict[str, str] = {}
         self.files: list[str] = []
         self.shards: list[np.ndarray] = []
         self._report = report
-        self._concepts: dict[str, tuple[str, str]] = {}
+        self._concepts = {id_: (id_, concept.name) for id_, concept in self.listed.items()}
         self._rows: dict[str, int] = {}
         self._taken: Counter[str] = Counter()
         for listing in listings:
@@ -50,7 +59,9 @@ class BuildPlan:
         ids = list(self.names) if extended else []
         held = (extended, [ids[label] for label in entries["label"]]) if extended else None
         files = [self.files[file] for file in entries["file"]]
-        return Shard(self.root, files, entries["offset"].tolist(), entries["size"].tolist(), encoder, held)
+        return Shard(
+            self.root, files, entries["offset"].tolist(), entries["size"].tolist(), encoder, held, bool(self.listed)
+        )
 
     def fingerprint(self, entries: np.ndarray, context: str) -> str:
         """Name a shard (n_photos,) by all that its result depends on, so that a stale one is never taken up again."""
@@ -66,7 +77,7 @@ class BuildPlan:
         groups = np.split(order, np.flatnonzero(np.diff(entries["label"][order])) + 1)
         for label, group in zip(listing.labels, groups, strict=False):
             concept, name = self._concept_of(label)
-            if reason := self.selection.refusal(concept):
+            if reason := None if self.listed else self.selection.refusal(concept):
                 self._report.skipped.add(reason, name, count=len(group))
                 continue
             self.names.setdefault(concept, name)

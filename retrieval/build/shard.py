@@ -35,6 +35,7 @@ class Shard:
     encoder: EncoderSpec
     held: tuple[Path, list[str]] | None
     """The catalogue that is being extended, and each photo's concept. What it already has is not embedded again."""
+    keep_blank: bool = False
 
 
 def embed_shard(shard: Shard) -> np.ndarray:
@@ -81,7 +82,7 @@ def _prepare(shard: Shard, outcomes: np.ndarray, row: int) -> np.ndarray | None:
                 raise UnusablePictureError(HELD)
         picture = decode(data)
         pixels = crop(picture)
-        if (pixels == pixels[0, 0]).all():
+        if not shard.keep_blank and (pixels == pixels[0, 0]).all():
             raise UnusablePictureError("blank")
     except PermissionError:
         outcomes["fault"][row] = b"unreadable"

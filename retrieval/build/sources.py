@@ -19,7 +19,7 @@ from .categories import FILE as CATEGORIES
 
 LAYOUT = (
     "Give each concept a subfolder of photos, named by its wnid or a plain word, as in PHOTOS/dog/1.jpg, "
-    "or give a folder of class tars or of WebDataset shards."
+    "or give a folder of class tars or of WebDataset shards, or a table of stimuli as .csv or .xlsx."
 )
 LARGEST_FILE = 200_000_000
 COMPRESSED = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import filterfalse
 
 from PIL import Image, ImageDraw
 
@@ -16,6 +17,7 @@ from ...protocol.ports import Clients
 from ...protocol.state import State
 from ...retrieval.catalogue import Catalogue
 from ..claims.clouds import cloud_of
+from ..solids import given_shape
 from .diagnostics import Diagnostics
 from .guess_builder import BLOCKED
 from .inbox import Inbox, SideThread
@@ -41,6 +43,7 @@ class Display:
         self._state: State | None = None
         self._held: dict[str, Shape] = {}
         self._sent: dict[str, object] = {}
+        self._given = partial(given_shape, catalogue, particles=settings.mesh.particles)
         self._picture = lru_cache(maxsize=16)(self._load)
 
     def prepare(self, keys: Sequence[str]) -> None:
@@ -73,7 +76,8 @@ class Display:
         if keys:
             with self._diagnostics.reporting("pictures"):
                 for key in new:
-                    self._held[key] = self._shapes.cached(key) or self._shapes.sketch(key, self._picture(key))
+                    shape = self._given(key) or self._shapes.cached(key)
+                    self._held[key] = shape or self._shapes.sketch(key, self._picture(key))
                 self._send_shapes()
         self._clients.publish(state)
         if last_sample_at:
@@ -90,7 +94,7 @@ class Display:
                 self._clients.publish(_picture_frame(trial, slot, key, self._picture(key)))
 
     def _request(self, keys: Sequence[str]) -> None:
-        for key in reversed(keys):  # the newest request is served first
+        for key in filterfalse(self._given, reversed(keys)):  # the newest request is served first
             self._shapes.request(
                 key,
                 self._picture(key),

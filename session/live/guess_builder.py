@@ -65,8 +65,11 @@ class GuessBuilder:
             for row in (claim.row if claim else best, *(each.row for each in others))
         )
 
+        def called(shown: ShownConcept) -> str:
+            return shown.name if shown.concept in self._catalogue.listed else with_article(shown.name, language)
+
         def named(standing: Standing, shown: ShownConcept) -> ShownKind:
-            name = standing.kind.names[language] if standing.kind else with_article(shown.name, language)
+            name = standing.kind.names[language] if standing.kind else called(shown)
             return ShownKind(name=name, probability=min(standing.probability, 1.0))
 
         kind = claim.kind if claim else None
@@ -81,7 +84,7 @@ class GuessBuilder:
             and ShownClaim(
                 **named(claim, hypotheses[0]).model_dump(),
                 chance=claim.chance,
-                example=kind and with_article(hypotheses[0].name, language),
+                example=kind and called(hypotheses[0]),
                 rivals=tuple(map(named, others, hypotheses[1:])),
                 roots=kind and kind.roots,
             ),

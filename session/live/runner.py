@@ -206,7 +206,7 @@ class SessionRunner:
                 self.dispatch(events.Noted(text=message.text, at=_now()))
 
     def row(self, trial: Trial) -> TrialRow:
-        return status.trial_row(trial)
+        return status.trial_row(trial, self.session.manifest.catalogue.name)
 
     def particulars(self) -> dict[str, object]:
         """Return the fields of the status that only this kind of session has."""

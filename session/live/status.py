@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from ...protocol.status import Cap, Clock, Status, TrialRow
 from ...retrieval.language.kinds import belongs
-from ...retrieval.words import name_of
 from ..engine.ledger import Ledger, Trial
 from ..results import Result, accuracy, claim_accuracy
 from ..store.session import Session
@@ -53,7 +52,7 @@ def status(
     )
 
 
-def trial_row(trial: Trial) -> TrialRow:
+def trial_row(trial: Trial, name_of: Callable[[str], str]) -> TrialRow:
     began, word, guess = trial.began, trial.word, trial.guess
     marks = ["fog"] * bool(guess and not guess.claim)
     marks += ["retry"] * bool(began.retry) + ["repeat"] * bool(began.builds_on)

@@ -134,7 +134,8 @@ class WordJudge:
 
     def _heard(self, pcm: bytes, rate_hz: int) -> Word:
         with self._diagnostics.timing("speech"):
-            job = self._ears.submit(hear.hear, self._settings.speech, self._phrases, np.frombuffer(pcm, "<i2"), rate_hz)
+            samples, listed = np.frombuffer(pcm, "<i2"), tuple(self._catalogue.listed)
+            job = self._ears.submit(hear.hear, self._settings.speech, self._phrases, samples, rate_hz, listed)
             if not wait([job], HEARING_S).done:
                 job.cancel()
                 return Word("", "voice", None, unheard=TOO_SLOW, cause="no-speech")
@@ -148,6 +149,8 @@ class WordJudge:
 
     def _understood(self, text: str, by: Speaker) -> Word:
         sense, job = self._vocabulary.resolve(text), None
+        if sense and sense.concept in self._catalogue.listed:  # nobody can paint Rex from his name
+            return Word(text, by, sense)
         if sense and sense.concept and self._link and self._link.paints:
             job = self._link.paint(sense.concept, name_of(sense.concept))
         elif sense and sense.concept and self._settings.truth.model:

@@ -6,10 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+from pydantic import Field
+
 from ...base.errors import InputError
 from ...base.files import atomic_write
 from ...base.formats import FORMAT, refuse_newer
 from ...retrieval.catalogue import STARTER, Catalogue
+from ...retrieval.words import name_of
 from ..engine.record import Record
 from .upgrade import upgraded
 
@@ -37,10 +40,17 @@ class CatalogueReference(Record):
     folder: Path | None
     """None for the starter catalogue, which moves with the installation."""
     identity: str
+    names: dict[str, str] = Field(default_factory=dict)
+    """Those of a lab's own stimuli, so that what is stored can be read without the catalogue."""
 
     @classmethod
     def of(cls, catalogue: Catalogue) -> Self:
-        return cls(folder=None if catalogue.path == STARTER.resolve() else catalogue.path, identity=catalogue.identity)
+        folder = None if catalogue.path == STARTER.resolve() else catalogue.path
+        names = {id_: concept.name for id_, concept in catalogue.listed.items()}
+        return cls(folder=folder, identity=catalogue.identity, names=names)
+
+    def name(self, concept: str) -> str:
+        return self.names.get(concept) or name_of(concept)
 
     def open(self, instead: Path | None = None) -> Catalogue:
         """Only on request is a rebuilt catalogue used. The starter is, since it changes with the installation."""

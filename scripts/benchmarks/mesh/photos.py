@@ -14,9 +14,10 @@ from PIL import Image
 
 from ....generation.cache import Shape
 from ....generation.cutout import rough_cut_out
+from ....generation.render import dense, draw
 from ....generation.settings import MeshSettings
 from ....generation.shapes import Shapes
-from .render import dense, draw, tiled
+from .render import tiled
 
 TILE = 128
 

@@ -15,7 +15,7 @@ from ....generation.built_in.inflate import inflate
 from ....generation.cutout import cut_out, with_alpha
 from ....generation.mesh import Mesh
 from ....generation.particles import scatter
-from .render import dense, draw, turned
+from ....generation.render import dense, draw, turned
 
 SIZE = 224
 SPAN = 1.4

@@ -11,8 +11,9 @@ from PIL import Image
 from ....generation.built_in.inflate import inflate
 from ....generation.cutout import cut_out
 from ....generation.particles import scatter
+from ....generation.render import dense, draw
 from ....retrieval.catalogue import STARTER, Catalogue
-from .render import dense, draw, tiled
+from .render import tiled
 
 SHOWN = ("dog", "scissors", "chair", "guitar", "penguin", "star")
 TILE = 128
