@@ -12,6 +12,7 @@ from .doctor import doctor
 from .evaluate import evaluate
 from .export import export
 from .inspect import inspect
+from .lab import lab
 from .learn import learn
 from .live import live
 from .participants import participants
@@ -32,7 +33,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # loading Rich would double the time that --help takes
 )
-SESSIONS = (demo, calibrate, live, rehearse)
+SESSIONS = (lab, demo, calibrate, live, rehearse)
 RECORDINGS = (replay, evaluate, learn, inspect, play, export)
 RESEARCH = (compare, transfer, time_course, reports)
 SET_UP = (doctor, streams, check, bake, worker, unreal)

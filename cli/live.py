@@ -33,18 +33,17 @@ def live(
     from ..session.start import Station
     from ..session.store.documents import CatalogueReference
     from ..session.store.participant import Participant
-    from ..session.training.models import ModelBuilder, open_models
+    from ..session.training.models import open_models, resumed_models
     from .printing import introduce, print_result, say, sum_up
 
     if resume and (choice or markers or event or study or realign is not None):
         raise InputError("A resumed session keeps its settings. Give --resume without them, or start a new session.")
     participant, session = Participant(pseudonym), None
-    calibration = participant.calibration()
+    participant.calibration()  # so that a mistyped id makes no folder
     with participant.claimed():
         if resume:
             session, settings, catalogue = resumed(participant, "live", catalogue_folder, config)
-            used = session.ledger().models
-            models = ModelBuilder(participant.calibration(used[0].spec.calibration) if used else calibration, catalogue)
+            models = resumed_models(participant, session, catalogue)
         else:
             models, settings = open_models(participant, catalogue_folder, config, event, study)
             settings = settings.changed("session", markers=markers or settings.session.markers)

@@ -31,8 +31,12 @@ def noting(runs: Iterable[Run]) -> Iterator[Run]:
         yield run
 
 
+def links_of(server: "Server") -> dict[str, str]:
+    return {role: server.link(role) for role in ("scene", "operator", "audience")}
+
+
 def introduce(session: Session, server: "Server", as_json: bool) -> None:
-    links = {role: server.link(role) for role in ("scene", "operator", "audience")}
+    links = links_of(server)
     for departure in session.manifest.plan.departures:
         say(f"This session departs from the study, and is flagged: {departure}")
     if as_json:

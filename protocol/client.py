@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
+from .day import DayRequest
 from .message import Count, Message
 
 Text = Annotated[str, Field(min_length=1, max_length=200)]
@@ -147,6 +148,6 @@ class Note(Message):
     text: Annotated[str, Field(min_length=1, max_length=2000)]
 
 
-OperatorOnly = Control | Exclude | Baseline | Block | Tell | Note
+OperatorOnly = Control | Exclude | Baseline | Block | Tell | Note | DayRequest
 ClientMessage = Hello | Pong | Shown | Press | Drop | Interrupt | Missed | Word | Correct | Rate | Choose | OperatorOnly
 CLIENT_MESSAGE: TypeAdapter[ClientMessage] = TypeAdapter(Annotated[ClientMessage, Field(discriminator="type")])

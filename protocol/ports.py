@@ -5,11 +5,12 @@ from typing import Protocol
 
 from .binary import Audio, Cloud, Frame, Picture, Solid
 from .client import ClientMessage
+from .day import Day
 from .message import Role
 from .state import State
 from .status import Cap, Clock, Spectrum, Status, Traces
 
-Outgoing = State | Status | Traces | Cap | Spectrum | Frame[Cloud] | Frame[Solid] | Frame[Picture]
+Outgoing = State | Day | Status | Traces | Cap | Spectrum | Frame[Cloud] | Frame[Solid] | Frame[Picture]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,6 @@ class Clients(Protocol):
         """Return one entry for each connected scene."""
         ...
 
-    def watched(self) -> bool:
-        """Whether a scene or an audience page is connected."""
+    def roles(self) -> set[Role]:
+        """Return the roles that are connected."""
         ...

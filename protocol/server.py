@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
+from .day import Day
 from .message import Count, Message, Role
 from .state import State
 from .status import Cap, Spectrum, Status, Traces
@@ -31,5 +32,5 @@ class Refusal(Message):
     reason: str
 
 
-ServerMessage = Welcome | Ping | Refusal | State | Status | Traces | Cap | Spectrum
+ServerMessage = Welcome | Ping | Refusal | State | Day | Status | Traces | Cap | Spectrum
 SERVER_MESSAGE: TypeAdapter[ServerMessage] = TypeAdapter(Annotated[ServerMessage, Field(discriminator="type")])

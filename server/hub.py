@@ -31,8 +31,8 @@ class Hub:
             peer.offer(parcel)
 
     def forget(self) -> None:
-        """A session is over, and no client that comes later is sent what it showed, but for its last state."""
-        self._latest = {place: parcel for place, parcel in self._latest.items() if parcel.type == "state"}
+        """A session is over. A client that comes later is sent only its last state, and the day."""
+        self._latest = {place: parcel for place, parcel in self._latest.items() if parcel.type in ("state", "day")}
 
     def dismiss_unpaired(self) -> None:
         for peer in self.peers:

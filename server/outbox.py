@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from ..protocol.binary import Frame, Picture
 from ..protocol.server import ServerMessage
 
-URGENCY = ("welcome", "ping", "refusal", "state", "cloud", "status", "cap", "picture", "solid", "traces", "spectrum")
+URGENCY = ("welcome", "ping", "refusal", "state", "cloud", "day", "status", "cap", "picture", "solid")
+URGENCY += ("traces", "spectrum")
 
 
 @dataclass(frozen=True)

@@ -95,9 +95,8 @@ class Server:
     def clocks(self) -> tuple[Clock, ...]:
         return tuple(clock for peer in self._hub.peers if (clock := peer.clock()))
 
-    def watched(self) -> bool:
-        """Whether a scene or an audience page is connected."""
-        return any(peer.role != "operator" for peer in self._hub.peers)
+    def roles(self) -> set[Role]:
+        return {peer.role for peer in self._hub.peers}
 
     def _run(self) -> None:
         with self._listener, asyncio.Runner(loop_factory=lambda: self._loop) as runner:

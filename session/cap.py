@@ -21,15 +21,12 @@ BRIDGED = "Pick one to see which has the same signal, and wipe away the gel betw
 
 
 class CapMonitor:
-    """Call `messages`, or else `report` and `pictures`, twice a second from the thread that fills the buffer."""
+    """Call `report` and `pictures` twice a second from the thread that fills the buffer."""
 
     def __init__(self, buffer: SampleBuffer, description: StreamDescription, layout: ChannelLayout) -> None:
         self._buffer, self._description, self._names = buffer, description, layout.names
         self._places = [scalp_xy(name) or (None, None) for name in layout.names]
         self._check = CapCheck(buffer, description, layout)
-
-    def messages(self) -> list[Cap | Traces | Spectrum]:
-        return [self.report(), *self.pictures()]
 
     def take(self, baseline: Baseline) -> None:
         self._check.keep_as_off(baseline.keep)

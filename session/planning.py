@@ -119,7 +119,7 @@ def check_same_nature(simulated_before: bool, stream: StreamDescription) -> None
         before, now = ("simulated", "real") if simulated_before else ("real", "simulated")
         raise InputError(
             f"This participant's EEG so far is {before}, and the stream {stream.name} is {now}. "
-            "Choose another stream with `amplifier.stream`, or another participant."
+            "Choose another stream, on the console or with `amplifier.stream`, or another participant."
         )
 
 

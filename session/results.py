@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..base.intervals import binomial_interval
+from ..decoder.model import HeldOut
 from ..protocol.status import Accuracy
 from ..retrieval.language.kinds import belongs
 from .claims.choice import holds
@@ -130,3 +131,8 @@ def _scored(decision: Decision | None, truth: str | None) -> dict[str, Any]:
     if decision and decision.claim:
         fields["claim"]["right"] = holds(decision.claim, truth) if truth else None
     return fields
+
+
+def held_out_accuracy(score: HeldOut) -> Accuracy:
+    hits = round(score.accuracy * score.trials)
+    return Accuracy(hits=hits, trials=score.trials, chance=score.chance, low=score.low, high=score.high, fixed=True)

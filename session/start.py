@@ -131,7 +131,7 @@ class Station:
         participant: Participant,
         models: ModelBuilder,
         settings: Settings,
-        choice: str | None = None,
+        choice: str | tuple[str, ...] | None = None,
         *,
         study: Path | None = None,
         realign: bool | None = None,
@@ -147,7 +147,7 @@ class Station:
         catalogue.check_photos()
         model = models.get(calibration.spec(settings, catalogue.identity))
         planned = settings.study.candidates if settings.study.name else "all"
-        prior = prior_of(choice or planned, catalogue, settings.speech.language, model.anchors)
+        prior = prior_of(planned if choice is None else choice, catalogue, settings.speech.language, model.anchors)
         if choice and settings.study.name:
             named = choice in ("all", "mostly-anchors", "anchors")
             settings = settings.changed("study", candidates=choice if named else prior.candidates)

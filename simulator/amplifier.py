@@ -59,6 +59,11 @@ class Amplifier:
             self._ahead_s += seconds
             self.keep_up()
 
+    def settle(self) -> None:
+        """Put a hurried clock back to real time. Its stamps step back, so do it between sessions."""
+        with self.lock:
+            self._start_s, self._ahead_s = self._start_s - self._ahead_s, 0.0
+
     def lose(self, seconds: float) -> None:
         """Let `seconds` pass at once without sending them, as a bad radio link does."""
         with self.lock:

@@ -49,6 +49,7 @@ class SimulatedPerson(threading.Thread):
         self._concept = next(iter(names))
         self._act_at_s: float | None = None
         self._pressed = self._cued = False
+        self._left = threading.Event()
 
     def run(self) -> None:
         context = ssl.create_default_context(cafile=self._certificate) if self._certificate else None
@@ -57,7 +58,7 @@ class SimulatedPerson(threading.Thread):
             connect(self._url, ssl=context, max_size=None, proxy=None) as self._socket,
         ):
             self.send(client.Hello(protocol=VERSION, token=self._token, clock="amplifier"))
-            while True:
+            while not self._left.is_set():
                 self._amplifier.keep_up()
                 with suppress(TimeoutError):
                     self.receive(self._socket.recv(TICK_S))
@@ -72,7 +73,7 @@ class SimulatedPerson(threading.Thread):
 
     def leave(self) -> None:
         """Take the headset off."""
-        self._socket.close()
+        self._left.set()
 
     def send(self, message: Message | Frame[Audio]) -> None:
         self._socket.send(message.to_bytes() if isinstance(message, Frame) else message.to_text())

@@ -40,10 +40,7 @@ class Simulation:
         """Each session gets a new amplifier, because hurrying leaves its clock ahead of a browser's."""
 
         def sit_down(session: Session, server: Server) -> None:
-            plan, language = session.manifest.plan, self.settings.speech.language
-            cued = [task.anchor.concept for task in plan.agenda if task.anchor]
-            concepts = cued or (self.catalogue.ids if plan.demo_options else plan.candidates)
-            names = {concept: self.catalogue.name(concept, language) for concept in concepts}
+            names = names_for(session, self.catalogue)
             access = server.socket_url, server.token("scene")
             person = SimulatedPerson(
                 amplifier, names, *access, hurried=hurried, certificate=server.certificate, seed=self.seed
@@ -60,6 +57,14 @@ class Simulation:
                 yield station
             for person in people:
                 person.join()
+
+
+def names_for(session: Session, catalogue: Catalogue) -> dict[str, str]:
+    """Return the word for each concept that a simulated person may be cued with in a session, or think of."""
+    plan, language = session.manifest.plan, session.manifest.settings.speech.language
+    cued = [task.anchor.concept for task in plan.agenda if task.anchor]
+    concepts = cued or (catalogue.ids if plan.demo_options else plan.candidates)
+    return {concept: catalogue.name(concept, language) for concept in concepts}
 
 
 def rehearse_study(study: Settings, catalogue: Catalogue, people: int, say: Callable[[str], None]) -> None:

@@ -66,6 +66,8 @@ def _prompt_key(engine: Engine) -> str:
             return f"kind-{engine.outcome}"
         case "verdict":
             return engine.outcome or ""
+        case "finished" if engine.plan.mode == "calibration":
+            return "calibrated"
     return engine.phase
 
 

@@ -24,7 +24,7 @@ class Load:
 
 class Jobs:
     def __init__(self) -> None:
-        self.speech, self.truth = JobProcess(), JobProcess()
+        self.speech, self.truth, self.learning = JobProcess(), JobProcess(), JobProcess()
         self.loads: dict[str, Load] = {}
         """The latest load of each model, by what the operator calls it."""
         self._shapes: dict[str, Shapes] = {}
@@ -51,5 +51,5 @@ class Jobs:
             load.job.add_done_callback(call)
 
     def close(self) -> None:
-        for part in (self.speech, self.truth, *self._shapes.values()):
+        for part in (self.speech, self.truth, self.learning, *self._shapes.values()):
             part.close()

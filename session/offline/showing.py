@@ -48,7 +48,7 @@ def show_session(session: Session, catalogue: Catalogue, outlets: Outlets, speed
     with closing(Display(linked(catalogue, session), settings, shapes, clients, inbox, outlets.diagnostics)) as display:
         with suppress(_EndedError):
             show()
-            while not clients.watched():
+            while not clients.roles() - {"operator"}:
                 wait(0.1)
             for event in session.events():
                 step = engine.step

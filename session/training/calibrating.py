@@ -1,6 +1,6 @@
 """Make a calibration, from sessions or from recordings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import compress, groupby
@@ -8,22 +8,25 @@ from itertools import compress, groupby
 from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...controls.cuts import Cut, cut_of
+from ...decoder.data import Trials
 from ...decoder.model import Model
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.words import Vocabulary
 from ..duplicates import Piece, SeenEeg
 from ..engine.events import ModelSpec
 from ..markers import markers_in, stored_cuts
+from ..recorded import session_runs
 from ..runs import RecordedTrial, Run
-from ..store.calibration import Calibration, CalibrationManifest, Donor
+from ..store.calibration import Calibration, CalibrationManifest, Donor, Objection
 from ..store.days import same_day
 from ..store.documents import CatalogueReference
 from ..store.examples import Example, Examples, Label
 from ..store.participant import Participant
+from ..store.session import Session
 from ..trials import no_trials
 from .advice import heeding, objection_to
 from .donors import choose_donors, donor_files, fitting_donors
-from .fitting import fit_examples, space_of
+from .fitting import fitter, space_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,20 @@ class CalibrationData:
     donors: tuple[Donor, ...] = ()
     _seen: SeenEeg = field(default_factory=SeenEeg)
     _cuts: dict[Example, Cut] = field(default_factory=dict)
+
+    @classmethod
+    def of_session(
+        cls, participant: Participant, session: Session, catalogue: Catalogue, blocks: int | None = None
+    ) -> "CalibrationData":
+        """Read a calibration session, or just its first `blocks`, and the calibration that it adds to."""
+        data = cls(session.manifest.settings, catalogue)
+        if earlier := session.manifest.plan.extends:
+            data.add_calibration(participant.calibration(earlier))
+        data.add_runs(
+            replace(run, trials=tuple(each for each in run.trials if not blocks or (each.event.block or 0) < blocks))
+            for run in session_runs(session)
+        )
+        return data
 
     def add_runs(self, runs: Iterable[Run]) -> None:
         """Take the imagery trials whose concept was fixed before any feedback, and a session's rest."""
@@ -78,35 +95,45 @@ class CalibrationData:
 
     def calibrate(self, participant: Participant) -> Calibrated:
         """Fit, and only then store."""
-        labels = [example.label for example in self.items if example.label.concept]
-        if self.rejected and not labels:
-            raise InputError(f"All {len(self.rejected)} trials were rejected. The first: {self.rejected[0]}")
-        if not labels:
-            raise no_trials()
-        if self.repeats and not self._cuts:
-            raise InputError(f"There is no new trial. {self.repeats[0]} Give other recordings.")
-        catalogue, settings = self.catalogue, self.settings
-        targets = space_of(catalogue, [label.concept or "" for label in labels])
-        examples = Examples(self.channels, tuple(self.items), targets, catalogue.encoder.model)
-        draft = ModelSpec(calibration=0, catalogue="", decoder=settings.decoder, adaptation=settings.adaptation)
-        donors = self._donors(participant, examples)
-        model = fit_examples(examples, catalogue, draft, donor_files(donors))
-        space = space_of(catalogue)
-        cuts = [*stored_cuts(examples, settings.decoder.window_s, self._cuts), *self._cuts.values()]
-        objection = objection_to(model, cuts, settings.decoder, space if {*targets.ids} <= {*space.ids} else None)
-        model = heeding(model, objection)
+        trials, fit = self.fitter(participant)
+        model, catalogue, settings = fit(trials), self.catalogue, self.settings
+        model = heeding(model, objection := self.objection_to(model))
         manifest = CalibrationManifest(
             version=version("dreamwalking"),
             sources=tuple(self.sources),
             simulated=self.simulated,
             catalogue=CatalogueReference.of(catalogue),
             settings=settings,
-            donors=donors,
+            donors=self.donors,
             objection=objection,
         )
-        calibration = participant.add_calibration(manifest, examples)
+        calibration = participant.add_calibration(manifest, self._examples())
         calibration.keep_model(calibration.spec(settings, catalogue.identity), model)
         return Calibrated(calibration, model, tuple(self.rejected), (*self.notes, *self.repeats))
+
+    def fitter(self, participant: Participant) -> tuple[Trials, Callable[[Trials], Model]]:
+        """Settle the donors. Return the trials, and a function that fits all or some of them."""
+        settings, examples = self.settings, self._examples()
+        draft = ModelSpec(calibration=0, catalogue="", decoder=settings.decoder, adaptation=settings.adaptation)
+        self.donors = self._donors(participant, examples)
+        return fitter(examples, self.catalogue, draft, donor_files(self.donors))
+
+    def objection_to(self, model: Model) -> Objection | None:
+        """Hold the model of all the trials to the controls."""
+        examples, decoder, space = self._examples(), self.settings.decoder, space_of(self.catalogue)
+        cuts = [*stored_cuts(examples, decoder.window_s, self._cuts), *self._cuts.values()]
+        return objection_to(model, cuts, decoder, space if {*examples.targets.ids} <= {*space.ids} else None)
+
+    def _examples(self) -> Examples:
+        concepts = [example.label.concept for example in self.items if example.label.concept]
+        if self.rejected and not concepts:
+            raise InputError(f"All {len(self.rejected)} trials were rejected. The first: {self.rejected[0]}")
+        if not concepts:
+            raise no_trials()
+        if self.repeats and not self._cuts:
+            raise InputError(f"There is no new trial. {self.repeats[0]} Give other recordings.")
+        catalogue = self.catalogue
+        return Examples(self.channels, tuple(self.items), space_of(catalogue, concepts), catalogue.encoder.model)
 
     def _donors(self, participant: Participant, examples: Examples) -> tuple[Donor, ...]:
         """One who turns out to have nothing to give is left out, since the trials are recorded by now."""

@@ -1,6 +1,6 @@
 """From stored examples to a model. `build` runs in a job process whenever words bring torch in."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -99,11 +99,13 @@ def build(order: FitJob) -> Built:
     return Built(update.model, update.reason + unfit * (len(words) < len(order.word_files)))
 
 
-def fit_examples(examples: Examples, catalogue: Catalogue, spec: ModelSpec, donors: Mapping[str, Path]) -> Model:
-    """Fit examples that are not stored yet, so that a calibration that cannot be fitted is never stored."""
-    material = [_material_of(examples, spec.decoder)]
-    space = _with_targets(space_of(catalogue), examples.encoder, material)
-    return _fit(material, space, spec, donors, branches_of(catalogue))
+def fitter(
+    examples: Examples, catalogue: Catalogue, spec: ModelSpec, donors: Mapping[str, Path]
+) -> tuple[Trials, Callable[[Trials], Model]]:
+    """Return the trials of examples that are not stored yet, and a function that fits all or some of them."""
+    whole, branches = _material_of(examples, spec.decoder), branches_of(catalogue)
+    space = _with_targets(space_of(catalogue), examples.encoder, [whole])
+    return whole.trials, lambda trials: _fit([replace(whole, trials=trials)], space, spec, donors, branches)
 
 
 def warm_up(learning: bool) -> None:

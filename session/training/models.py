@@ -12,6 +12,7 @@ from ...retrieval.catalogue import Catalogue
 from ..engine.events import ModelSpec
 from ..store.calibration import Calibration
 from ..store.participant import Participant
+from ..store.session import Session
 from .donors import donor_files
 from .fitting import Built, FitJob, build
 
@@ -66,6 +67,12 @@ def open_models(
         habits = habits.changed("channels", rules=1)  # today's would give the model other channels or units
     settings = settings_from(config, events, habits.model_copy(update={"decoder": then.decoder}), study)
     return ModelBuilder(calibration, calibration.manifest.catalogue.open(catalogue)), settings
+
+
+def resumed_models(participant: Participant, session: Session, catalogue: Catalogue) -> ModelBuilder:
+    """A session goes on with the calibration that it began with."""
+    used = session.ledger().models
+    return ModelBuilder(participant.calibration(used[0].spec.calibration if used else None), catalogue)
 
 
 def without(spec: ModelSpec, channels: Collection[str]) -> ModelSpec:

@@ -39,7 +39,8 @@ class StoppingRule:
     def __init__(self) -> None:
         self.scores: list[HeldOut] = []
         """After each block from the first that can be fitted."""
-        self._model: Model | None = None
+        self.model: Model | None = None
+        """That of all the blocks so far."""
         self._seen: set[tuple[str, int]] = set()
         self._won = np.zeros(len(STAKES))
 
@@ -58,14 +59,14 @@ class StoppingRule:
             self._bet(trials.select([each == key for each in keys]))
             self._seen.add(key)
             try:
-                self._model = fit(trials.select([each in self._seen for each in keys]))
+                self.model = fit(trials.select([each in self._seen for each in keys]))
             except InputError:  # too few trials yet
                 continue
-            self.scores.append(self._model.score)
+            self.scores.append(self.model.score)
 
     def _bet(self, block: Trials) -> None:
         """A file can be a block too, in an order that nobody drew. It is known by a concept that recurs."""
-        model, concepts = self._model, block.concepts
+        model, concepts = self.model, block.concepts
         if model is None or len(set(concepts)) < len(block) or not set(concepts) <= set(model.anchors):
             return
         centre, rows = Centre(block.days[0], MEMORY), [model.ids.index(anchor) for anchor in model.anchors]

@@ -10,6 +10,7 @@ import pytest
 from dreamwalking.base.errors import InputError
 from dreamwalking.configs.server_settings import ServerSettings
 from dreamwalking.protocol import client as says
+from dreamwalking.protocol import day as asks
 from dreamwalking.protocol.binary import Audio, Frame, Picture
 from dreamwalking.protocol.message import MAX_CLIENT_BYTES, VERSION
 from dreamwalking.server import hub, peer
@@ -29,6 +30,13 @@ OPERATOR_ONLY = [
     says.Exclude(channel="Oz", excluded=True),
     says.Block(picture="p"),
     says.Note(text="Käffchen"),
+    asks.Turn(step="cap"),
+    asks.Connect(amplifier="simulator"),
+    asks.Admit(participant="P01", consents=("recording",)),
+    asks.Calibrate(),
+    asks.GoLive(candidates="all", realign=False),
+    asks.Revisit(session="P01-20270101-090000", action="export"),
+    asks.Dismiss(),
 ]
 WORDS = [says.Word(trial=1, text="dog"), says.Correct(trial=1, text=None)]
 

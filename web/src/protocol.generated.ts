@@ -27,8 +27,15 @@ export interface Protocol {
     | Baseline
     | Block
     | Tell
-    | Note;
-  server: Welcome | Ping | Refusal | State | Status | Traces | Cap | Spectrum;
+    | Note
+    | Turn
+    | Connect
+    | Admit
+    | Calibrate
+    | GoLive
+    | Revisit
+    | Dismiss;
+  server: Welcome | Ping | Refusal | State | Day | Status | Traces | Cap | Spectrum;
   binary: Cloud | Solid | Picture | Audio;
 }
 /**
@@ -180,6 +187,55 @@ export interface Tell {
 export interface Note {
   type: "note";
   text: string;
+}
+/**
+ * Operator only, as are all requests of the day: go to a step.
+ */
+export interface Turn {
+  type: "turn";
+  step: "amplifier" | "participant" | "cap" | "calibration" | "result" | "live" | "sessions";
+}
+export interface Connect {
+  type: "connect";
+  /**
+   * Its `key`.
+   */
+  amplifier: string;
+}
+/**
+ * Seat a participant, who is added if they are new. `consents` replaces what is on record.
+ */
+export interface Admit {
+  type: "admit";
+  participant: string;
+  consents: ("recording" | "audio" | "sharing")[];
+  study: string | null;
+}
+export interface Calibrate {
+  type: "calibrate";
+  more: boolean;
+}
+export interface GoLive {
+  type: "go-live";
+  /**
+   * Null for the study's, or else all.
+   */
+  candidates: ("all" | "mostly-anchors" | "anchors") | string[] | null;
+  realign: boolean;
+}
+/**
+ * Do something with a recorded session.
+ */
+export interface Revisit {
+  type: "revisit";
+  session: string;
+  action: "resume" | "fit" | "replay" | "export";
+}
+/**
+ * The participant leaves.
+ */
+export interface Dismiss {
+  type: "dismiss";
 }
 /**
  * The answer to an accepted `hello`. The current state, cloud, solid and pictures follow.
@@ -409,6 +465,142 @@ export interface Option {
   name: string;
 }
 /**
+ * A whole snapshot, sent when it changes.
+ */
+export interface Day {
+  type: "day";
+  /**
+   * Changes when a participant leaves. A console then drops all that it holds.
+   */
+  visit: string;
+  step: "amplifier" | "participant" | "cap" | "calibration" | "result" | "live" | "sessions";
+  /**
+   * Whether a session or a replay has the scene.
+   */
+  running: boolean;
+  /**
+   * What is being done. Requests are ignored meanwhile, and while `running`.
+   */
+  busy: string | null;
+  /**
+   * Why the last request failed.
+   */
+  problem: string | null;
+  /**
+   * What the last request did.
+   */
+  news: string | null;
+  amplifiers: AmplifierRow[];
+  amplifier: AmplifierRow | null;
+  checks: CheckRow[];
+  models: CheckRow[];
+  scenes: number;
+  scene_link: string;
+  audience_link: string;
+  /**
+   * Empty while someone is in the chair.
+   */
+  people: PersonRow[];
+  studies: StudyRow[];
+  /**
+   * Sessions that a crash cut short, and that can go on.
+   */
+  interrupted: SessionRow[];
+  seat: Seat | null;
+}
+export interface AmplifierRow {
+  key: string;
+  name: string;
+  detail: string;
+  simulated: boolean;
+}
+/**
+ * One of `doctor`'s findings, or how a model is loading.
+ */
+export interface CheckRow {
+  name: string;
+  status: "ok" | "note" | "fail" | "loading";
+  detail: string;
+}
+export interface PersonRow {
+  id: string;
+  consents: ("recording" | "audio" | "sharing")[];
+  sessions: number;
+  calibrated: boolean;
+  problem: string | null;
+}
+export interface StudyRow {
+  name: string;
+  detail: string;
+}
+export interface SessionRow {
+  id: string;
+  participant: string;
+  mode: "calibration" | "live";
+  /**
+   * The local date and time.
+   */
+  began: string;
+  trials: number;
+  study: string | null;
+  simulated: boolean;
+  resumable: boolean;
+  /**
+   * A calibration that has trials, and has not been fitted.
+   */
+  unfitted: boolean;
+  notes: NoteRow[];
+}
+export interface NoteRow {
+  /**
+   * The local time, in ISO 8601. Notes of release 0.1.0 have none.
+   */
+  at: string | null;
+  text: string;
+}
+/**
+ * Who is in the chair.
+ */
+export interface Seat {
+  person: PersonRow;
+  study: string | null;
+  /**
+   * Newest first.
+   */
+  sessions: SessionRow[];
+  result: CalibrationResult | null;
+}
+export interface CalibrationResult {
+  advice: "ready" | "record-more" | "no-signal" | "confounded";
+  reason: string;
+  score: Accuracy;
+  anchors: string[];
+  alpha: CheckRow | null;
+  remarks: string[];
+  simulated: boolean;
+  /**
+   * Whether the model is aligned to a wearing of the cap within the last hours.
+   */
+  aligned: boolean;
+}
+/**
+ * First attempts only, each scored before it was learnt from.
+ */
+export interface Accuracy {
+  hits: number;
+  trials: number;
+  chance: number;
+  low: number;
+  /**
+   * With `low`, the 95% interval.
+   */
+  high: number;
+  /**
+   * Whether every label was fixed before its cloud was seen. Otherwise the score is no evidence of a signal.
+   */
+  fixed: boolean;
+}
+/**
  * Sent twice a second.
  */
 export interface Status {
@@ -488,23 +680,6 @@ export interface Channel {
   impedance_kohm: number | null;
   excluded: boolean;
 }
-/**
- * First attempts only, each scored before it was learnt from.
- */
-export interface Accuracy {
-  hits: number;
-  trials: number;
-  chance: number;
-  low: number;
-  /**
-   * With `low`, the 95% interval.
-   */
-  high: number;
-  /**
-   * Whether every label was fixed before its cloud was seen. Otherwise the score is no evidence of a signal.
-   */
-  fixed: boolean;
-}
 export interface Stage {
   name: string;
   latest_ms: number;
@@ -517,13 +692,6 @@ export interface TrialRow {
   word: string | null;
   outcome: string;
   correctable: boolean;
-}
-export interface NoteRow {
-  /**
-   * The local time, in ISO 8601. Notes of release 0.1.0 have none.
-   */
-  at: string | null;
-  text: string;
 }
 export interface BlockedPicture {
   picture: string;

@@ -59,7 +59,9 @@ def on_noise(shared: Path, whole: ConceptSpace, runs: int) -> None:
                 dead=((),) * count,
             )
             first, ready = looks(trials, space)
-            counts.update(enough=bool(first), enough_or_ready_at_end=bool(first) or ready[-1], ready_at_any_look=any(ready))
+            counts.update(
+                enough=bool(first), enough_or_ready_at_end=bool(first) or ready[-1], ready_at_any_look=any(ready)
+            )
         print(f"{anchors} anchors, {blocks} blocks, {runs} runs on noise: {dict(counts)}", flush=True)
 
 

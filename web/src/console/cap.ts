@@ -35,7 +35,6 @@ export class CapView {
         this.verdicts = message.channels;
         this.channels.uncalibrated = message.type === "status" ? message.uncalibrated : [];
         this.channels.show(message.channels);
-        byId("exclude").hidden = message.type === "cap";
         showHealth(message);
         break;
       case "traces":

@@ -51,7 +51,7 @@ export function showStages(stages: Stage[]): void {
   ]);
 }
 
-function interval({ hits, trials, chance, low, high }: Accuracy): SVGElement {
+export function interval({ hits, trials, chance, low, high }: Accuracy): SVGElement {
   const at = (share: number) => `${100 * share}%`;
   const anchor = chance < 0.2 ? "start" : "middle";
   return svg(

@@ -2,16 +2,18 @@
 
 import { Connection, type Incoming } from "../connection";
 import { Pictures } from "../pictures";
-import type { State, Status } from "../protocol.generated";
+import type { Cap, Day, State, Status } from "../protocol.generated";
 import { findToken } from "../token";
 import { CapView } from "./cap";
 import { offerTelling, showClaims, showTelling } from "./claims";
+import { isRecording, showDay } from "./day/day";
 import { byId, html, redraw, type Send, toast, write } from "./dom";
 import { showAccuracy, showStages } from "./figures";
 import { showGuess } from "./guess";
 import { offerPairing } from "./pairing";
 import { offerControls, showPhase } from "./phase";
 import { offerRemarks, showRemarks } from "./remarks";
+import { showRunningScore } from "./score";
 import { Words } from "./words";
 
 const SILENCE_MS = 3000;
@@ -21,6 +23,9 @@ const SILENT = "The session has stopped reporting, so what is shown is old. Look
 
 let state: State | null = null;
 let status: Status | null = null;
+/** These two come from `lab` alone, the second while no session runs. */
+let day: Day | null = null;
+let capCheck: Cap | null = null;
 /** Why the page is not live, if it is not. */
 let trouble: string | null = "Connecting to the session.";
 let silence = 0;
@@ -46,10 +51,20 @@ function take(message: Incoming): void {
       state = message;
       break;
     case "status":
-      status = message;
+      [status, capCheck] = [message, null];
       trouble = null;
       clearTimeout(silence);
-      silence = setTimeout(() => complain(SILENT), SILENCE_MS);
+      silence = setTimeout(() => (day && !isRecording(day)) || complain(SILENT), SILENCE_MS);
+      break;
+    case "cap":
+      [status, capCheck, trouble] = [null, message, null];
+      clearTimeout(silence);
+      break;
+    case "day":
+      // Only a new page is sure to hold nothing of the last participant.
+      if (day && day.visit !== message.visit) location.reload();
+      day = message;
+      if (!day.amplifier) cap.clear();
       break;
     case "traces":
     case "spectrum":
@@ -84,8 +99,11 @@ function show(): void {
     showTelling(state);
     words.showState(state);
   }
+  if (day) showDay(day, send);
+  if (trouble && day) redraw("day-notice", trouble, () => [html("p", { class: "banner" }, trouble ?? "")]);
   if (status) {
-    write("who", `${status.participant} · ${status.session}`);
+    showRunningScore(status, !["fitting", "finished"].includes(state?.phase ?? "finished"));
+    if (!day || isRecording(day)) write("who", `${status.participant} · ${status.session}`);
     showAccuracy(status, state?.simulated ?? false);
     showClaims(status.claims);
     showStages(status.stages);
@@ -95,11 +113,16 @@ function show(): void {
 }
 
 function showProblems(): void {
-  const finished = state?.phase === "finished";
-  const problems = trouble && !finished ? [trouble] : (status?.problems ?? []);
-  const calm = finished ? "The session has ended." : status ? "No problem is known." : "Waiting for the first report.";
+  const finished = state?.phase === "finished" && !capCheck;
+  const reported = status ?? capCheck;
+  const problems = trouble && !finished ? [trouble] : (reported?.problems ?? []);
+  const calm = finished
+    ? "The session has ended."
+    : reported
+      ? "No problem is known."
+      : "Waiting for the first report.";
   byId("attention").classList.toggle("alarmed", problems.length > 0);
-  write("problem-count", String(problems.length || (status ? "✓" : "")));
+  write("problem-count", String(problems.length || (reported ? "✓" : "")));
   redraw("problems", [problems, calm], () => (problems.length ? problems : [calm]).map((text) => html("li", {}, text)));
 }
 

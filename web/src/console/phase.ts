@@ -27,7 +27,7 @@ const PHASES: Record<State["phase"], string> = {
 let step: number | null = null;
 
 export function offerControls(send: Send): void {
-  for (const action of ["start", "pause", "skip"] as const) {
+  for (const action of ["start", "pause", "skip", "fit"] as const) {
     byId(action).onclick = () => send({ type: "control", action, step });
   }
   byId("end").onclick = () => byId<HTMLDialogElement>("end-dialog").showModal();
