@@ -35,9 +35,11 @@ def programs(once, compile_cpp):
         # As one file, like Unreal's unity build, in which two files' private names can clash.
         whole = "".join(f'#include "{path.name}"\n' for path in sorted(CORE.glob("*.cpp")))
         (folder / "core.cpp").write_text(whole, encoding="utf-8")
+        compile_cpp("-std=c++17", "-O1", "-c", Path(__file__).with_name("render.cpp"), folder=folder)
         for arguments in (
             ["-c", "core.cpp"],
-            [Path(__file__).with_name("probe.cpp"), "core.o", "-o", "probe"],
+            # The renderer comes first, so that the linker keeps its fast copies of the shaders.
+            ["render.o", Path(__file__).with_name("probe.cpp"), "core.o", "-o", "probe"],
             [PLUGIN / "Native/client.cpp", "core.o", "-lwebsockets", "-o", "client"],
         ):
             compile_cpp("-std=c++17", *WATCHED.split(), *arguments, folder=folder)

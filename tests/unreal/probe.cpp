@@ -3,6 +3,7 @@
 #include <iostream>
 #include <utility>
 
+#include "render.h"
 #include "terminal.h"
 
 namespace {
@@ -57,7 +58,11 @@ std::string frameJson(const dw::Frame& frame) {
 
 struct Probe {
     dw::Scene scene;
-    dw::Look look{1000};
+    dw::World world{1000, false};
+    const dw::Look& look = world.look;
+    dw::MicrophoneWatch watch;
+    dw::Viewpoint from;
+    Camera camera;
     double now_s = 0;
 
     // In memory of exactly its size, so that the sanitizer sees a read of even one byte too many.
@@ -70,14 +75,28 @@ struct Probe {
     void frame(double time_s) {
         const auto elapsed_s = static_cast<float>(time_s - std::exchange(now_s, time_s));
         scene.advance(now_s, now_s + 0.025);
-        look.advance(scene.snapshot(), scene.black() || scene.resting(), elapsed_s);
+        world.advance(scene, elapsed_s, from);
+    }
+
+    // The whole world, from a camera: its eye, its target, its field of view and size; then the cloud's height.
+    template <class Next>
+    void stage(Next number) {
+        const auto next = [&number] { return static_cast<float>(number()); };
+        camera = {{next(), next(), next()}, {next(), next(), next()}, next(), int(next()), int(next())};
+        from = {camera.eye, next(), 2 * std::tan(camera.fieldOfView_rad / 2) / static_cast<float>(camera.height)};
+        world = dw::World(30000, true);
+    }
+
+    dw::DwSprite sprite(std::size_t index) const {
+        const dw::Particle own = look.morphed(index);
+        return dw::DwPlace(int(index), own.home, own.colour, own.odds, look.form, look.change, look.seconds, 6);
     }
 
     std::string sprites() const {
         std::string text;
-        for (int index = 0; index < static_cast<int>(look.now.size()); index++) {
-            const dw::DwSprite sprite = look.sprite(index);
-            text += ",[" + triple(sprite.Position) + "," + std::to_string(sprite.Opacity) + "]";
+        for (std::size_t index = 0; index < look.now.size(); index++) {
+            const dw::DwSprite placed = sprite(index);
+            text += ",[" + triple(placed.Position) + "," + std::to_string(placed.Opacity) + "]";
         }
         return "[" + text.erase(0, 1) + "]";
     }
@@ -88,9 +107,9 @@ struct Probe {
         scene.flick(1);
         frame(now_s + 0.01);
         dw::captionOf(scene);
-        if (!look.now.empty()) look.sprite(static_cast<int>(look.now.size()) - 1);
+        if (!look.now.empty()) sprite(look.now.size() - 1);
         if (look.solid) {
-            for (const int index : look.solid->indices) look.solidColour(static_cast<std::size_t>(index));
+            for (const int index : look.solid->indices) triple(look.solid->normals[static_cast<std::size_t>(index)]);
         }
         scene.takeOrders();
         return binary ? frameJson(dw::readFrame(bytes)) != "null" : dw::Json::parse(bytes).isObject();
@@ -125,6 +144,11 @@ struct Probe {
         if (verb == "decode") return frameJson(dw::readFrame(fromHex(line)));
         if (verb == "damage-binary" || verb == "damage-text") return damage(fromHex(line), verb == "damage-binary");
         if (verb == "sprites") return sprites();
+        if (verb == "render") return hexJson(render(world.layers, camera));
+        if (verb == "watch") {
+            const bool heard = number() > 0, busy = number() > 0;
+            return dw::jsonFlag(watch.due(heard, busy, number()));
+        }
         if (verb == "tone") return listJson(dw::toneSamples(), [](int value) { return std::to_string(value); });
         if (verb == "flow") {
             const dw::float3 place{float(number()), float(number()), float(number())};
@@ -132,6 +156,7 @@ struct Probe {
         }
 
         if (verb == "frame") frame(number());
+        else if (verb == "stage") stage(number);
         else if (verb == "opened") scene.opened(now_s);
         else if (verb == "closed") scene.closed(static_cast<int>(number()), now_s);
         else if (verb == "text") deliver(line, false);

@@ -1,7 +1,11 @@
+import json
+
 import pytest
 
+from dreamwalking.cli.unreal import PLUGIN
 from dreamwalking.tests.protocol.fixtures.messages import BINARY, CLIENT, SERVER
 
+WORDS = json.loads((PLUGIN.parent / "web/src/captions.generated.json").read_text(encoding="utf-8"))["en"]
 TONE, HANG_UP, DIAL = ("tone", ""), ("disconnect", ""), ("connect", "ws://127.0.0.1:8765/ws")
 
 
@@ -106,13 +110,34 @@ def test_speaking_without_a_microphone_says_so(probe):
     assert any("microphone" in line for line in probe.view["main"])
 
 
+def test_a_microphone_that_falls_silent_is_reopened_but_never_in_a_blackout_and_not_on_every_frame(probe):
+    frames = [(1, 0, 0), (0, 0, 0.9), (1, 0, 1), (0, 1, 2.5), (0, 0, 2.6), (0, 0, 5), (0, 0, 5.7)]
+    frames += [(1, 0, 6), (0, 0, 7.1)]
+    assert [time_s for heard, busy, time_s in frames if probe.ask("watch", heard, busy, time_s)] == [2.6, 5.7, 7.1]
+
+
+def test_the_stick_asks_for_a_missed_cue_again_and_withdraws_a_word_that_is_being_heard(probe):
+    probe.join(can_miss=True)
+    assert probe.do("undo") == [{"type": "missed", "step": 4}]
+    hint = probe.view["main"][-1]
+    probe.get("ready", phase="listening", undoable=3)
+    assert probe.do("undo") == [{"type": "correct", "trial": 3, "text": None}]
+    assert [line.rpartition(": ")[2] for line in (hint, probe.view["main"][-1])] == [WORDS["missed"], WORDS["cancel"]]
+
+
 def test_the_words_give_the_claim_beside_its_chance_and_never_round_to_certainty(probe):
     probe.join("kind")
     probe.do("binary", BINARY["picture"]["hex"])
     assert probe.view["mark"] == ["SIMULATED"]
     assert probe.view["main"][:2] == ["An animal, >99%", "Perhaps a dog"]
     listed = ["caffè ☕🍵: <0.1%", "From 2 imaginings", "apple, cup, dog, guitar"]
-    assert probe.view["card"] == ["an animal: >99%", "50% without EEG", *listed]
+    assert probe.view["card"] == [
+        {"example": "dog-1"},
+        "Only an example",
+        "an animal: >99%",
+        "50% without EEG",
+        *listed,
+    ]
     assert probe.do("drop") == [CLIENT["drop"]]
 
     guess = SERVER["kind"]["guess"]

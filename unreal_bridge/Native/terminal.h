@@ -9,7 +9,8 @@
 
 inline std::string panelJson(const dw::Panel& panel) {
     std::string items;
-    for (const auto& picture : panel.pictures) items += ",{\"picture\":" + dw::jsonText(picture->key) + "}";
+    const std::string opening = panel.example ? ",{\"example\":" : ",{\"picture\":";
+    for (const auto& picture : panel.pictures) items += opening + dw::jsonText(picture->key) + "}";
     for (const dw::Line& line : panel.lines) items += "," + dw::jsonText(line.text);
     return "[" + items.erase(0, 1) + "]";
 }

@@ -9,8 +9,8 @@ public class DreamWalking : ModuleRules
 		PublicDependencyModuleNames.AddRange(new string[] { "Core", "CoreUObject", "DeveloperSettings", "Engine" });
 		PrivateDependencyModuleNames.AddRange(new string[]
 		{
-			"AudioCaptureCore", "HTTP", "InputCore", "Niagara", "ProceduralMeshComponent", "RenderCore",
-			"SignalProcessing", "Slate", "SlateCore", "UMG", "WebSockets",
+			"AudioCaptureCore", "EnhancedInput", "HeadMountedDisplay", "HTTP", "InputCore", "Niagara",
+			"ProceduralMeshComponent", "RenderCore", "SignalProcessing", "Slate", "SlateCore", "UMG", "WebSockets",
 		});
 
 		if (Target.Platform == UnrealTargetPlatform.Android)

@@ -1,6 +1,7 @@
 #include "DreamWalkingMicrophone.h"
 
 #include "Core/dw_scene.h"
+#include "DreamWalkingLog.h"
 #include "Misc/ScopeLock.h"
 #include "Modules/ModuleManager.h"
 
@@ -32,6 +33,7 @@ bool FDreamWalkingMicrophone::Open()
 		[this](const void* Heard, int32 Frames, int32 HeardChannels, int32 HeardRateHz, double, bool)
 	{
 		FScopeLock Guard(&Lock);
+		bHeard = true;
 		if (bListening && HeardChannels > 0)
 		{
 			Samples.Append(static_cast<const float*>(Heard), Frames * HeardChannels);
@@ -44,7 +46,25 @@ bool FDreamWalkingMicrophone::Open()
 	{
 		Close();
 	}
+	bHasWorked = bHasWorked || Capture.IsValid();
 	return Capture.IsValid();
+}
+
+void FDreamWalkingMicrophone::Revive(dw::Scene& Scene, double Now)
+{
+	bool bAlive = Capture.IsValid() && Capture->IsCapturing();
+	{
+		FScopeLock Guard(&Lock);
+		bAlive = bAlive && bHeard;
+		bHeard = false;
+	}
+	if (bHasWorked && Watch.due(bAlive, Scene.black() || Scene.resting(), Now))
+	{
+		Close();
+		Scene.hasMicrophone = Open();
+		UE_LOG(LogDreamWalking, Warning, TEXT("The microphone had stopped. %s"),
+			Scene.hasMicrophone ? TEXT("It was opened again.") : TEXT("It cannot be opened."));
+	}
 }
 
 void FDreamWalkingMicrophone::Close()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "AudioCaptureCore.h"
+#include "Core/dw_audio.h"
 #include "CoreMinimal.h"
 #include "HAL/CriticalSection.h"
 
@@ -19,6 +20,8 @@ public:
 	/** Nothing is kept while this is off. */
 	void Listen(bool bOn);
 	void Deliver(dw::Scene& Scene);
+	/** Call once a frame. A stream that has stopped is opened again, and the scene told whether it works. */
+	void Revive(dw::Scene& Scene, double Now);
 
 private:
 	FCriticalSection Lock;
@@ -26,5 +29,8 @@ private:
 	int32 Channels = 1;
 	int32 RateHz = 0;
 	bool bListening = false;
+	bool bHeard = false;
+	bool bHasWorked = false;
+	dw::MicrophoneWatch Watch;
 	TUniquePtr<Audio::FAudioCapture> Capture;
 };

@@ -86,6 +86,7 @@ void FDreamWalkingPanels::Show(UWidgetComponent& Surface, const dw::Panel& Panel
 				[
 					// The lambda keeps the texture alive for as long as it is drawn.
 					SNew(SImage).Image_Lambda([Brush]() -> const FSlateBrush* { return Brush->GetSlateBrush(); })
+					.ColorAndOpacity(FSlateColor(FLinearColor(1.0f, 1.0f, 1.0f, Panel.example ? 0.25f : 1.0f)))
 				]
 			]
 		];

@@ -1,27 +1,36 @@
 #pragma once
 
-#include "Core/dw_look.h"
+#include "Core/dw_world.h"
 #include "CoreMinimal.h"
 
 class ADreamWalkingStage;
+class UMaterialInstanceDynamic;
+class UProceduralMeshComponent;
 
-/** Hands the core's cloud and solid to the stage's components. */
+/** Gives each layer of the core's world a component on the stage, and the cloud to Niagara if the stage has a system. */
 class FDreamWalkingShapes
 {
 public:
 	explicit FDreamWalkingShapes(ADreamWalkingStage& InStage);
-	void Advance(const dw::Snapshot& Snapshot, bool bDark, float DeltaSeconds, const FVector& Eye);
+	/** The stage stands at the middle of the cloud, `HeightCm` above the floor. `Eye` is in the world. */
+	void Advance(const dw::Scene& Scene, float DeltaSeconds, const FVector& Eye, double HeightCm);
 
 private:
-	void FeedGpuSystem(bool bNewCloud);
-	void FeedCpuSystem();
-	void DrawGrains(bool bNewCloud, const FVector& Eye);
-	void DrawSolid();
+	/** The stage keeps the component alive, and the component its material. Both are null if the material is missing. */
+	struct FDrawn
+	{
+		UProceduralMeshComponent* Component = nullptr;
+		UMaterialInstanceDynamic* Material = nullptr;
+		std::shared_ptr<const dw::Mesh> Mesh;
+		std::shared_ptr<const dw::Texels> Table;
+	};
+
+	void Draw(const dw::Layer& Layer, FDrawn& Drawn, double HeightCm);
+	void FeedNiagara();
 
 	ADreamWalkingStage& Stage;
 	const bool bNiagara;
-	dw::Look Look;
-	std::shared_ptr<const dw::Cloud> DrawnCloud;
-	std::shared_ptr<const dw::Solid> DrawnSolid;
-	bool bDrawnGiven = false;
+	dw::World World;
+	TArray<FDrawn> Layers;
+	std::shared_ptr<const dw::Cloud> FedCloud;
 };

@@ -1,44 +1,38 @@
 #include "DreamWalkingStage.h"
 
+#include "Camera/CameraComponent.h"
 #include "Camera/PlayerCameraManager.h"
 #include "Components/SceneComponent.h"
 #include "Components/WidgetComponent.h"
 #include "Core/dw_caption.h"
 #include "DreamWalkingPanel.h"
+#include "DreamWalkingPawn.h"
 #include "DreamWalkingShapes.h"
 #include "DreamWalkingSubsystem.h"
 #include "Engine/GameInstance.h"
+#include "Engine/LocalPlayer.h"
 #include "Engine/World.h"
 #include "EngineUtils.h"
+#include "EnhancedInputSubsystems.h"
+#include "EnhancedPlayerInput.h"
 #include "GameFramework/PlayerController.h"
+#include "InputAction.h"
 #include "InputCoreTypes.h"
-#include "Materials/MaterialInterface.h"
+#include "InputMappingContext.h"
 #include "Misc/CoreDelegates.h"
 #include "NiagaraComponent.h"
-#include "ProceduralMeshComponent.h"
-#include "UObject/ConstructorHelpers.h"
 
 namespace
 {
-dw::Buttons DreamWalkingButtons(const APlayerController& Player)
+FSoftObjectPath DreamWalkingAsset(const TCHAR* Name)
 {
-	const auto Down = [&Player](const FKey& Key)
-	{
-		return Player.IsInputKeyDown(Key) || Player.WasInputKeyJustPressed(Key);
-	};
-	dw::Buttons Buttons;
-	Buttons.press = Down(EKeys::OculusTouch_Right_A_Click) || Down(EKeys::OculusTouch_Left_X_Click)
-		|| Down(EKeys::SpaceBar);
-	Buttons.speak = Down(EKeys::OculusTouch_Right_B_Click) || Down(EKeys::OculusTouch_Left_Y_Click)
-		|| Down(EKeys::Enter);
-	Buttons.undo = Down(EKeys::OculusTouch_Right_Thumbstick_Click) || Down(EKeys::OculusTouch_Left_Thumbstick_Click)
-		|| Down(EKeys::BackSpace);
-	Buttons.drop = Down(EKeys::OculusTouch_Right_Grip_Click) || Down(EKeys::OculusTouch_Left_Grip_Click)
-		|| Down(EKeys::Delete);
-	Buttons.stick = Player.GetInputAnalogKeyState(EKeys::OculusTouch_Right_Thumbstick_X)
-		+ Player.GetInputAnalogKeyState(EKeys::OculusTouch_Left_Thumbstick_X)
-		+ (Down(EKeys::Right) ? 1.0f : 0.0f) - (Down(EKeys::Left) ? 1.0f : 0.0f);
-	return Buttons;
+	return FSoftObjectPath(FString::Printf(TEXT("/Game/DreamWalking/%s.%s"), Name, Name));
+}
+
+/** From the participant's eye to the middle of the cloud, as they face it. */
+FVector DreamWalkingAhead()
+{
+	return FVector(210.0, 0.0, -10.0);
 }
 }
 
@@ -53,18 +47,12 @@ ADreamWalkingStage::ADreamWalkingStage()
 	Particles->SetupAttachment(GetRootComponent());
 	Particles->bAutoActivate = false;
 
-	// The engine's own material that shows vertex colours as light. Finding it here also has it packaged.
-	static ConstructorHelpers::FObjectFinder<UMaterialInterface> VertexColours(
-		TEXT("/Engine/EngineDebugMaterials/VertexColorMaterial.VertexColorMaterial"));
-	Grains = CreateDefaultSubobject<UProceduralMeshComponent>(TEXT("Grains"));
-	Solid = CreateDefaultSubobject<UProceduralMeshComponent>(TEXT("Solid"));
-	for (UProceduralMeshComponent* Mesh : {Grains.Get(), Solid.Get()})
-	{
-		Mesh->SetupAttachment(GetRootComponent());
-		Mesh->SetCollisionEnabled(ECollisionEnabled::NoCollision);
-		Mesh->SetCastShadow(false);
-		Mesh->SetMaterial(0, VertexColours.Object);
-	}
+	MappingContext = TSoftObjectPtr<UInputMappingContext>(DreamWalkingAsset(TEXT("IMC_DreamWalking")));
+	PressAction = TSoftObjectPtr<UInputAction>(DreamWalkingAsset(TEXT("IA_DreamWalkingPress")));
+	SpeakAction = TSoftObjectPtr<UInputAction>(DreamWalkingAsset(TEXT("IA_DreamWalkingSpeak")));
+	UndoAction = TSoftObjectPtr<UInputAction>(DreamWalkingAsset(TEXT("IA_DreamWalkingUndo")));
+	DropAction = TSoftObjectPtr<UInputAction>(DreamWalkingAsset(TEXT("IA_DreamWalkingDrop")));
+	StickAction = TSoftObjectPtr<UInputAction>(DreamWalkingAsset(TEXT("IA_DreamWalkingStick")));
 
 	MainPanel = MakePanel(TEXT("MainPanel"), FVector2D(1400.0, 1100.0));
 	CardPanel = MakePanel(TEXT("CardPanel"), FVector2D(640.0, 1300.0));
@@ -123,23 +111,28 @@ void ADreamWalkingStage::Tick(float DeltaSeconds)
 	{
 		return;
 	}
-	const dw::Scene& Scene = Session->BeginFrame(bReadButtons ? DreamWalkingButtons(*Player) : dw::Buttons());
+	if (!bMetPlayer)
+	{
+		// The view is that of a new pawn only from the next frame.
+		MeetPlayer(*Player);
+		return;
+	}
+	const dw::Scene& Scene = Session->BeginFrame(bReadButtons ? ReadButtons(*Player) : dw::Buttons());
 	SetBlack(*Player, Scene.black());
 	SetResting(*Player, Scene.resting());
 
 	FVector Eye;
 	FRotator Gaze;
 	Player->GetPlayerViewPoint(Eye, Gaze);
-	if (bStandAhead && !bPlaced)
-	{
-		const FRotator Heading(0.0, Gaze.Yaw, 0.0);
-		SetActorLocationAndRotation(Eye + Heading.RotateVector(FVector(210.0, 0.0, -10.0)), Heading);
-		bPlaced = Scene.link().status() == dw::Link::Status::Open;
-	}
+	// While pairing, the headset is often still in the operator's hands.
+	const bool bOpen = Scene.link().status() == dw::Link::Status::Open;
+	bPlaced = bPlaced && (bWasOpen || !bOpen);
+	bWasOpen = bWasOpen || bOpen;
+	Stand(*Player, Eye, Gaze, Scene.idle());
 	const FQuat Facing = Gaze.Quaternion() * FRotator(0.0, 180.0, 0.0).Quaternion();
 	MarkPanel->SetWorldLocationAndRotation(Eye + Gaze.RotateVector(FVector(150.0, 0.0, 62.0)), Facing);
 
-	Shapes->Advance(Scene.snapshot(), bBlack || bResting, DeltaSeconds, Eye);
+	Shapes->Advance(Scene, DeltaSeconds, Eye, HeightCm);
 	// Lettering takes milliseconds, which the first black frame cannot spare.
 	if (!bBlack && DrawnRevision != Scene.revision())
 	{
@@ -150,6 +143,91 @@ void ADreamWalkingStage::Tick(float DeltaSeconds)
 		Panels->Show(*CardPanel, Caption.card);
 		Panels->Show(*MarkPanel, Caption.mark);
 	}
+}
+
+void ADreamWalkingStage::MeetPlayer(APlayerController& Player)
+{
+	bMetPlayer = true;
+	// Without a camera component, the view point leaves out the head's position.
+	const AActor* Viewer = Player.GetViewTarget();
+	if (bProvidePawn && (Viewer == nullptr || Viewer->FindComponentByClass<UCameraComponent>() == nullptr))
+	{
+		APawn* Old = Player.GetPawn();
+		// As near as can be told, the floor is under the old pawn's collision.
+		const FVector Floor = Old ? Old->GetActorLocation() - FVector(0.0, 0.0, Old->GetSimpleCollisionHalfHeight())
+			: FVector::ZeroVector;
+		Player.Possess(GetWorld()->SpawnActor<ADreamWalkingPawn>(Floor, FRotator(0.0, GetActorRotation().Yaw, 0.0)));
+		if (Old != nullptr)
+		{
+			Old->SetActorHiddenInGame(true);
+		}
+	}
+	if (!bReadButtons)
+	{
+		return;
+	}
+	for (const TSoftObjectPtr<UInputAction>& Action : {PressAction, SpeakAction, UndoAction, DropAction, StickAction})
+	{
+		LoadedActions.Add(Action.LoadSynchronous());
+	}
+	const UInputMappingContext* Context = MappingContext.LoadSynchronous();
+	auto* Input = ULocalPlayer::GetSubsystem<UEnhancedInputLocalPlayerSubsystem>(Player.GetLocalPlayer());
+	if (Context != nullptr && Input != nullptr)
+	{
+		Input->AddMappingContext(Context, /*Priority=*/0);
+	}
+}
+
+// OpenXR reports the controllers as input actions in a project with default mapping contexts, and otherwise as keys.
+dw::Buttons ADreamWalkingStage::ReadButtons(const APlayerController& Player) const
+{
+	const UEnhancedPlayerInput* Input = Cast<UEnhancedPlayerInput>(Player.PlayerInput);
+	const auto ValueOf = [Input](const TSoftObjectPtr<UInputAction>& Action)
+	{
+		const UInputAction* Loaded = Action.Get();
+		return Input && Loaded ? Input->GetActionValue(Loaded) : FInputActionValue();
+	};
+	const auto Down = [&Player](std::initializer_list<FKey> Keys)
+	{
+		bool bAny = false;
+		for (const FKey& Key : Keys)
+		{
+			bAny = bAny || Player.IsInputKeyDown(Key) || Player.WasInputKeyJustPressed(Key);
+		}
+		return bAny;
+	};
+	dw::Buttons Buttons;
+	Buttons.press = ValueOf(PressAction).Get<bool>()
+		|| Down({EKeys::OculusTouch_Right_A_Click, EKeys::OculusTouch_Left_X_Click, EKeys::SpaceBar});
+	Buttons.speak = ValueOf(SpeakAction).Get<bool>()
+		|| Down({EKeys::OculusTouch_Right_B_Click, EKeys::OculusTouch_Left_Y_Click, EKeys::Enter});
+	Buttons.undo = ValueOf(UndoAction).Get<bool>()
+		|| Down({EKeys::OculusTouch_Right_Thumbstick_Click, EKeys::OculusTouch_Left_Thumbstick_Click, EKeys::BackSpace});
+	Buttons.drop = ValueOf(DropAction).Get<bool>()
+		|| Down({EKeys::OculusTouch_Right_Grip_Click, EKeys::OculusTouch_Left_Grip_Click, EKeys::Delete});
+	const float ByAction = ValueOf(StickAction).Get<float>();
+	const float ByKeys = Player.GetInputAnalogKeyState(EKeys::OculusTouch_Right_Thumbstick_X)
+		+ Player.GetInputAnalogKeyState(EKeys::OculusTouch_Left_Thumbstick_X)
+		+ (Down({EKeys::Right}) ? 1.0f : 0.0f) - (Down({EKeys::Left}) ? 1.0f : 0.0f);
+	Buttons.stick = FMath::Abs(ByAction) > FMath::Abs(ByKeys) ? ByAction : ByKeys;
+	return Buttons;
+}
+
+// A world that followed the head would make people sick, so it jumps, and between sessions only if it is far out.
+void ADreamWalkingStage::Stand(const APlayerController& Player, const FVector& Eye, const FRotator& Gaze, bool bIdle)
+{
+	const FVector Expected = GetActorLocation() - GetActorRotation().RotateVector(DreamWalkingAhead());
+	const bool bTurned = FMath::Abs(FRotator::NormalizeAxis(Gaze.Yaw - GetActorRotation().Yaw)) > 70.0;
+	if (!bStandAhead || (bPlaced && !(bIdle && (bTurned || FVector::Dist(Eye, Expected) > 40.0))))
+	{
+		return;
+	}
+	bPlaced = true;
+	const FRotator Heading(0.0, Gaze.Yaw, 0.0);
+	SetActorLocationAndRotation(Eye + Heading.RotateVector(DreamWalkingAhead()), Heading);
+	// A headset's pawn has its origin on the floor. The limits keep the floor in its place for any other.
+	const AActor* Viewer = Player.GetViewTarget();
+	HeightCm = FMath::Clamp(Viewer ? GetActorLocation().Z - Viewer->GetActorLocation().Z : HeightCm, 95.0, 190.0);
 }
 
 void ADreamWalkingStage::SetBlack(APlayerController& Player, bool bOn)

@@ -4,6 +4,7 @@
 #include "Components/AudioComponent.h"
 #include "Core/dw_scene.h"
 #include "DreamWalkingConvert.h"
+#include "DreamWalkingLog.h"
 #include "DreamWalkingMicrophone.h"
 #include "DreamWalkingSettings.h"
 #include "HAL/PlatformTime.h"
@@ -18,8 +19,6 @@
 #include "Misc/Parse.h"
 #include "Sound/SoundWaveProcedural.h"
 #include "WebSocketsModule.h"
-
-DEFINE_LOG_CATEGORY_STATIC(LogDreamWalking, Log, All);
 
 void UDreamWalkingSubsystem::Initialize(FSubsystemCollectionBase& Collection)
 {
@@ -62,6 +61,7 @@ const dw::Scene& UDreamWalkingSubsystem::BeginFrame(const dw::Buttons& Buttons)
 	const double Now = FPlatformTime::Seconds();
 	Microphone->Deliver(*Scene);
 	Scene->poll(Buttons, Now);
+	Microphone->Revive(*Scene, Now);
 	Microphone->Listen(Scene->speaking());
 	Scene->advance(Now, Now + GetDefault<UDreamWalkingSettings>()->DisplayDelaySeconds);
 	CarryOutOrders();

@@ -23,6 +23,22 @@ private:
     bool first_ = true;
 };
 
+// Android reports nothing when a microphone is unplugged or taken by another app: its samples just stop coming.
+class MicrophoneWatch {
+public:
+    // Call once a frame with whether any samples have come since, once the microphone has worked. Returns whether to
+    // open it afresh. That takes longer than a frame, so it waits while the scene is `busy`.
+    bool due(bool heard, bool busy, double now_s) {
+        if (heard || !since_s_) since_s_ = now_s;
+        if (busy || now_s - *since_s_ < 1) return false;
+        since_s_ = now_s + 2;  // one that stays away is tried less often
+        return true;
+    }
+
+private:
+    std::optional<double> since_s_;
+};
+
 constexpr int kToneRate_hz = 48000;
 std::vector<std::int16_t> toneSamples();
 

@@ -158,12 +158,13 @@ private:
         if (state_.phase == "rating" || state_.demo) hint(chooseHint());
         if (!action().empty()) hint("A/X: " + action());
         if (state_.canDrop) hint(say(Word::Grip) + ": " + say(Word::Drop));
-        if (state_.undoable) hint(say(Word::PressStick) + ": " + say(Word::Undo));
+        const Word undo = state_.canMiss ? Word::Missed : state_.phase == "listening" ? Word::Cancel : Word::Undo;
+        if (state_.canMiss || state_.undoable) hint(say(Word::PressStick) + ": " + say(undo));
         add(out_.main, Style::Detail, all);
     }
 
     void card() {
-        if (state_.verdict && state_.verdict->outcome == "given") {
+        if (state_.verdict && state_.verdict->outcome == "given" && !state_.verdict->picture.empty()) {
             addPicture(out_.card, state_.verdict->picture);
             add(out_.card, Style::Notice, say(Word::Given));
             if (state_.verdict->rightKind && state_.guess && state_.guess->claim) {
@@ -179,9 +180,10 @@ private:
 
     void guess(const Guess& made) {
         if (const auto& claimed = made.claim) {
-            // A panel cannot fade a picture, so a kind's example goes without one.
-            if (claimed->example.empty()) addPicture(out_.card, made.hypotheses[0].picture);
-            if (claimed->example.empty()) add(out_.card, Style::Detail, say(Word::AConcept));
+            const bool isKind = !claimed->example.empty();
+            out_.card.example = isKind && !(state_.verdict && state_.verdict->outcome == "solid");
+            addPicture(out_.card, made.hypotheses[0].picture);
+            add(out_.card, Style::Detail, say(isKind ? Word::AKind : Word::AConcept));
             addBar(claimed->name, claimed->probability);
             add(out_.card, Style::Detail, say(Word::WithoutEeg, {{"percent", percent(claimed->chance)}}));
         } else {

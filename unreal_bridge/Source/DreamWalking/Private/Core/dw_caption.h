@@ -15,6 +15,7 @@ struct Line {
 struct Panel {
     std::vector<std::shared_ptr<const Picture>> pictures;  // in a row, above the lines
     std::vector<Line> lines;
+    bool example = false;  // the pictures only stand for a kind, so they are drawn faint
 };
 
 struct Caption {

@@ -26,10 +26,13 @@ struct Cloud : Points {
     std::vector<Group> groups;
 };
 
-struct Solid : Points {
+struct Mesh : Points {
+    std::vector<int> indices;
+};
+
+struct Solid : Mesh {
     int trial = 0;
     std::string picture;
-    std::vector<int> indices;
 };
 
 struct Picture {

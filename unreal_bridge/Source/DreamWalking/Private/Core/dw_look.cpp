@@ -5,15 +5,10 @@
 namespace dw {
 namespace {
 
-// Moves towards `goal` at a pace that covers 0 to 1 in `span_s`.
-void approach(float& value, float goal, float elapsed_s, float span_s) {
-    value = std::fmin(value + elapsed_s / span_s, std::fmax(value - elapsed_s / span_s, goal));
-}
-
 // The light is baked in, so that an unlit material will do and the level needs no lamp.
 float3 litColour(const Points& points, std::size_t index) {
     const float3 srgb = points.colours[index];
-    const float light = 0.55f + 0.45f * saturate(dot(points.normals[index], float3(-0.4f, 0.7f, 0.6f)));
+    const float light = 0.68f + 0.4f * saturate(dot(points.normals[index], float3(-0.4f, 0.7f, 0.6f)));
     return float3(pow(srgb.x, 2.2f), pow(srgb.y, 2.2f), pow(srgb.z, 2.2f)) * light + float3(0.012f, 0.02f, 0.045f);
 }
 
@@ -93,7 +88,7 @@ void Look::load(const Cloud& next) {
         const float odds = rank == 0 ? 1.0f : std::fmin(0.99f, group.probability / leading);
         const std::size_t end = first + static_cast<std::size_t>(kept * group.particles);
         for (std::size_t i = first; i < end; i++) {
-            goals.push_back({seated(next.positions[i], rank, odds), litColour(next, i), odds});
+            goals.push_back({seated(next.positions[i], rank, odds), litColour(next, i), next.normals[i], odds});
         }
         first += static_cast<std::size_t>(group.particles);
         rank++;
@@ -108,18 +103,8 @@ void Look::load(const Cloud& next) {
 Particle Look::morphed(std::size_t index) const {
     const Particle &from = before[index], &to = now[index];
     const float part = DwMorphed(static_cast<int>(index), change.x);
-    return {lerp(from.home, to.home, part), lerp(from.colour, to.colour, part), lerp(from.odds, to.odds, part)};
-}
-
-DwSprite Look::sprite(int index) const {
-    constexpr int kFlowSteps = 2;  // a third of the GPU's, since the sines are most of the cost
-    const Particle own = morphed(static_cast<std::size_t>(index));
-    return DwPlace(index, own.home, own.colour, own.odds, form, change, seconds, kFlowSteps);
-}
-
-float3 Look::solidColour(std::size_t vertex) const {
-    const float3 colour = litColour(*solid, vertex);
-    return given ? colour * 0.4f + float3(0.24f, 0.12f, 0.02f) : colour;
+    return {lerp(from.home, to.home, part), lerp(from.colour, to.colour, part),
+            lerp(from.normal, to.normal, part), lerp(from.odds, to.odds, part)};
 }
 
 }  // namespace dw

@@ -8,8 +8,14 @@ namespace dw {
 struct Particle {
     float3 home;     // in the protocol's axes
     float3 colour;   // linear, and lit
+    float3 normal;
     float odds = 0;  // its hypothesis's probability over the leader's
 };
+
+// Moves towards `goal` at a pace that covers 0 to 1 in `span_s`.
+inline void approach(float& value, float goal, float elapsed_s, float span_s) {
+    value = std::fmin(value + elapsed_s / span_s, std::fmax(value - elapsed_s / span_s, goal));
+}
 
 class Look {
 public:
@@ -19,8 +25,8 @@ public:
     // Call once a frame. In the `dark` nothing is visible, and nothing moves.
     void advance(const Snapshot& snapshot, bool dark, float elapsed_s);
 
-    // The shader's work for one particle, on the CPU.
-    DwSprite sprite(int index) const;
+    // A particle on its way from `before` to `now`.
+    Particle morphed(std::size_t index) const;
 
     // The arguments of DwPlace. A particle goes from `before` to `now`, which change only when `cloud` does.
     std::vector<Particle> now, before;
@@ -34,14 +40,11 @@ public:
 
     // How much of the solid has appeared, from 0 to 1.
     float solidity() const { return change.z; }
-    // The solid's vertex colours: linear and lit. What was given is dim and amber, so as not to pass for decoded.
-    float3 solidColour(std::size_t vertex) const;
 
 private:
     void followCloud(const Snapshot& snapshot);
     void followSolid(const Snapshot& snapshot);
     void load(const Cloud& next);
-    Particle morphed(std::size_t index) const;
 
     int budget_;
     Verdict verdict_;

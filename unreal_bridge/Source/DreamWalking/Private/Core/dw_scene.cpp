@@ -123,8 +123,10 @@ void Scene::undo() {
         code_.pop_back();
         revision_++;
     }
-    const auto& trial = snapshot_.state.undoable;
-    if (attending() && trial) link_.send("correct", field("trial", *trial) + field("text", "null"));
+    if (!attending()) return;
+    const State& state = snapshot_.state;
+    if (state.canMiss) link_.send("missed", field("step", state.step));
+    else if (state.undoable) link_.send("correct", field("trial", *state.undoable) + field("text", "null"));
 }
 
 void Scene::drop() {
@@ -161,6 +163,11 @@ void Scene::hear(const float* samples, int frames, int channels, int rate_hz) {
 std::vector<Order> Scene::takeOrders() { return std::exchange(link_.orders, std::vector<Order>()); }
 
 bool Scene::resting() const { return snapshot_.state.phase == "rest-open" || snapshot_.state.phase == "rest-closed"; }
+
+bool Scene::idle() const {
+    const std::string& phase = snapshot_.state.phase;
+    return phase.empty() || phase == "waiting" || phase == "finished";
+}
 
 void Scene::takeState(State next) {
     const State before = std::exchange(snapshot_.state, std::move(next));

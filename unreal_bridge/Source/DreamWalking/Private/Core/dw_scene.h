@@ -56,6 +56,8 @@ public:
     bool black() const { return blackout_ || imagining(); }
     // While it is true, draw the caption alone.
     bool resting() const;
+    // Whether no session is under way, so that the headset may be changing heads.
+    bool idle() const;
     bool speaking() const { return voice_.recording(); }
     Notice notice() const { return notice_; }
     std::optional<int> vividness() const { return vividness_; }

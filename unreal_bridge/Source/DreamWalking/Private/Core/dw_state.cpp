@@ -66,6 +66,7 @@ std::optional<State> readState(const Json& message) {
     state.undoable = message["undoable"].count();
     state.canSpeak = (state.trial || message["demo"].isObject()) && message["can_speak"].isTrue();
     state.canDrop = message["can_drop"].isTrue();
+    state.canMiss = message["can_miss"].isTrue();
     state.canType = state.trial && message["can_type"].isTrue();
     state.pictures = readTexts(message["pictures"]);
 
