@@ -15,6 +15,7 @@ from .formats.sidecars import apply_sidecars, is_export, session_timing
 from .formats.signals import Signals
 from .formats.triggers import trigger_events
 from .recording import Event, Recording
+from .xdf.recovery import holds_eeg
 
 _XDF, _GRECORDER, _TEXT = (".xdf", ".xdfz", ".xdf.gz"), (".hdf5", ".h5"), (".txt", ".csv")
 _FOLDERS = (".mff", ".mefd", ".ds")
@@ -28,7 +29,7 @@ _CONVERT = (
 
 
 def read_recordings(path: Path, settings: ChannelSettings, events: EventSettings | None = None) -> list[Recording]:
-    """Read a file, or every EEG recording under a BIDS folder in the order of their names."""
+    """Read a file, a session's folder, or every EEG recording under a BIDS folder in the order of their names."""
     return [read_recording(file, settings, events) for file in recording_files(path)]
 
 
@@ -37,6 +38,10 @@ def recording_files(path: Path) -> list[Path]:
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path; a file fetched with git-annex may be a dead link.")
+    if (path / "manifest.json").is_file() and (
+        parts := sorted(path.glob("eeg-[0-9].xdf")) + sorted(path.glob("eeg-[0-9][0-9].xdf"))
+    ):
+        return list(filter(holds_eeg, parts)) or parts  # a session's folder
     if not path.is_dir() or path.suffix.lower() in _FOLDERS:
         endings = (".set",) if path.suffix.lower() == ".fdt" else (".vhdr", ".ahdr") * (path.suffix.lower() in _PARTS)
         return [next(filter(Path.exists, map(path.with_suffix, endings)), path)]

@@ -1,7 +1,7 @@
 """A recording as every reader hands it over: EEG in microvolts, its events, and where time is not continuous."""
 
 from bisect import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .channels.layout import pick
 from .epoch import Epoch, window_samples
 
+BLOCK = 16_384
 MARKED_BAD = "marked as bad"
 IN_A_GAP = "The marker falls in a gap in the EEG."
 IN_A_BAD_SPAN = "The trial overlaps a span that is marked as bad."
@@ -80,6 +81,13 @@ class Recording:
     @property
     def seconds(self) -> float:
         return self.samples_uv.shape[1] / self.rate_hz
+
+    def blocks(self) -> Iterator[NDArray[np.float32]]:
+        """Yield the EEG with any EOG below it, in µV (n_rows, n_times), a stretch of time after another."""
+        for start in range(0, self.samples_uv.shape[1], BLOCK):
+            yield np.vstack(
+                [each[:, start : start + BLOCK] for each in (self.samples_uv, self.eye_uv) if each is not None]
+            )
 
     def with_channels(self, wanted: Sequence[str]) -> Self:
         """Return the recording with just these channels, in this order.

@@ -4,22 +4,25 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 from zipfile import BadZipFile
 
 from .errors import InputError
 
 LARGEST_BYTES = 10_000_000
+Cell = TypeVar("Cell")
 Rows = list[tuple[int, list[str]]]
 """Each row's line and cells."""
 
 
-def table_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+def as_cell(value: Cell) -> Cell | str:
     """A spreadsheet would run a user's text that starts like a formula, so that gets an apostrophe."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+
+
+def table_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(map(as_cell, row) for row in rows)
     return text.getvalue()
 
 

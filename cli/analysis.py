@@ -52,9 +52,9 @@ def empty_data(
     """The first session among the sources supplies the settings and the catalogue."""
     from ..evaluation.loading import EvaluationData
     from ..retrieval.words import Vocabulary
-    from ..session.trials import catalogue_for, settings_for
+    from ..session.trials import settings_for, vectors_for
 
-    settings, catalogue = settings_for(sources, config, events), catalogue_for(sources, folder)
+    settings, catalogue = settings_for(sources, config, events), vectors_for(sources, folder)
     return EvaluationData(settings, Vocabulary(catalogue, settings.speech.language), config), catalogue
 
 

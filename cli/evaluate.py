@@ -20,9 +20,15 @@ def evaluate(
     sources: Annotated[
         list[Path],
         typer.Argument(
-            metavar="SESSION | RECORDING... | STUDY.toml", help="One person's sessions or recordings, or a study."
+            metavar="SESSION | RECORDING... | STUDY.toml",
+            help="One person's sessions or recordings, or a study's file or export.",
         ),
     ],
+    concepts: Annotated[str | None, typer.Option(metavar="WORD,WORD...", help="Score only these concepts.")] = None,
+    decoder: Annotated[
+        list[str] | None,
+        typer.Option(metavar="RECIPE", help="Also score default, plain or package.module:factory. Repeat to compare."),
+    ] = None,
     report: Report = None,
     figures: Figures = None,
     catalogue_folder: CatalogueFolder = None,
@@ -34,27 +40,42 @@ def evaluate(
 
     It needs no calibration, and changes nothing that is stored.
     """
+    from ..configs.settings import Settings
     from ..evaluation import evaluate as evaluating
+    from ..session.export.derived import exported_study
 
     check_outputs(report, figures)
-    if len(sources) == 1 and sources[0].suffix.lower() == ".toml":
+    only, decoders = _concepts(concepts), decoder or []
+    for recipe in decoders:
+        Settings().changed("decoder", recipe=recipe)
+    if len(sources) == 1 and ((planned := sources[0].suffix.lower() == ".toml") or exported_study(sources[0])):
         from ..configs.load import load_study
         from .study import report_study
 
         if figures or event or config:
-            raise InputError("A study fixes its own settings. Give it with --report, --catalogue and --json alone.")
-        report_study(load_study(sources[0]), report, as_json, catalogue_folder)
+            raise InputError("A study fixes its own settings. Leave out --config, --event and --figures.")
+        report_study(
+            load_study(sources[0]) if planned else sources[0], report, as_json, catalogue_folder, only, decoders
+        )
         return
     data, catalogue = empty_data(sources, catalogue_folder, event, config)
+    data.only = only
     with _progress(("Reading the EEG", *evaluating.STAGES)) as progress:
         data.add_paths(sources)
-        result = evaluating.evaluate(data, catalogue, progress)
+        result = evaluating.evaluate(data, catalogue, progress, decoders)
     print(result.model_dump_json() if as_json else _text(result), flush=True)
     if report or figures:
         from ..evaluation.report.page import write_outputs
 
         write_outputs(result, catalogue, report, figures)
         say_written(report, figures)
+
+
+def _concepts(text: str | None) -> list[str]:
+    words = list(dict.fromkeys(filter(None, map(str.strip, (text or "").split(",")))))
+    if text is not None and len(words) < 2:
+        raise InputError("--concepts takes two or more, with commas between them, as in apple,aeroplane.")
+    return words
 
 
 @contextmanager

@@ -13,6 +13,10 @@ def rehearse(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the sessions, the report and the export.")],
     study: Annotated[Path | None, typer.Argument(metavar="[STUDY.toml]", help="Defaults to the example study.")] = None,
     people: Annotated[int, typer.Option(min=2, max=99)] = 8,
+    signal_uv: Annotated[
+        float,
+        typer.Option(min=0, max=100, help="The imagery signal's mean size. People differ by up to a quarter of it."),
+    ] = 2.75,
     catalogue_folder: CatalogueFolder = None,
     as_json: Json = False,
 ) -> None:
@@ -25,7 +29,7 @@ def rehearse(
 
     from ..configs.load import DEFAULTS, load_study
     from ..retrieval.catalogue import STARTER, Catalogue
-    from ..session.export import export_study
+    from ..session.export.writing import export_study
     from ..simulator.sessions import rehearse_study
     from .printing import say
     from .study import report_study
@@ -37,7 +41,7 @@ def rehearse(
     out.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(study, out / "study.toml")
     os.environ["DREAMWALKING_HOME"] = str(out.resolve() / "home")  # simulated people never join the lab's own
-    rehearse_study(planned, catalogue, people, say)
+    rehearse_study(planned, catalogue, people, say, signal_uv)
     report_study(planned, out / "report.html", as_json)
     export_study(planned, out / "bids", say)
     say(f"The export is in {out / 'bids'}.")

@@ -1,5 +1,6 @@
 """Evaluate a study, for `evaluate` and `rehearse`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..configs.settings import Settings
@@ -7,8 +8,15 @@ from ..evaluation.study import Accepted, evaluate_study
 from .printing import say
 
 
-def report_study(study: Settings, report: Path | None, as_json: bool, catalogue_folder: Path | None = None) -> None:
-    result = evaluate_study(study, lambda participant: say(f"Evaluating {participant}"), catalogue_folder)
+def report_study(
+    study: Settings | Path,
+    report: Path | None,
+    as_json: bool,
+    catalogue_folder: Path | None = None,
+    concepts: Sequence[str] = (),
+    decoders: Sequence[str] = (),
+) -> None:
+    result = evaluate_study(study, lambda person: say(f"Evaluating {person}"), catalogue_folder, concepts, decoders)
     if as_json:
         print(result.model_dump_json(), flush=True)
     else:

@@ -59,6 +59,8 @@ class CalibrationSettings(Section):
 class StudySettings(Section):
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")] | None = None
     """With a name, a live session runs the trials planned here, and belongs to that study."""
+    authors: tuple[str, ...] = ()
+    """Who an export names as its authors."""
     candidates: Literal["all", "mostly-anchors", "anchors"] | tuple[str, ...] = "anchors"
     """What the decoder chooses among: "all", "mostly-anchors", "anchors", or a list of words or wnids."""
     trials: Annotated[int, Field(ge=1, le=5000)] = 60

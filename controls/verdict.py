@@ -58,10 +58,14 @@ def without_test(concepts: tuple[str, ...], design: Design) -> tuple[Verdict, li
 
 
 def from_test(
-    closed: ClosedSet, controls: Mapping[str, ControlResult], design: Design, names: Mapping[str, str]
+    closed: ClosedSet,
+    controls: Mapping[str, ControlResult],
+    design: Design,
+    names: Mapping[str, str],
+    decoder: str = "the quick classifier",
 ) -> tuple[Verdict, list[str]]:
     found = is_found(closed)
-    score = f"On held-out {design.held_out}, the quick classifier's accuracy among {len(closed.concepts)} concepts is "
+    score = f"On held-out {design.held_out}, {decoder}'s accuracy among {len(closed.concepts)} concepts is "
     score += f"{closed}, which is {'' if found else 'not '}beyond what shuffled labels give at p <= {SIGNAL_P}."
     caveats = [*design.ties, _valid_comparisons(design, names)] if design.ties else []
     against = objections(controls) if found else {}

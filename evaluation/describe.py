@@ -10,7 +10,7 @@ from ..controls.design import Design
 from ..controls.features import bands_in, centred, in_band
 from ..controls.scores import p_value, shuffles
 from ..controls.trials import LabelledTrials
-from .results import DesignSummary, Vividness
+from .results import DesignSummary, EegSummary, Vividness
 
 
 def layout_of(trials: LabelledTrials, design: Design) -> DesignSummary:
@@ -19,11 +19,17 @@ def layout_of(trials: LabelledTrials, design: Design) -> DesignSummary:
         recordings=len(set(trials.recordings)),
         stretches=len(set(design.stretches)),
         episodes=len(design.first_trials),
+        folds=len(set(design.folds)),
         held_out=design.held_out,
         ties=design.ties,
         groups=tuple(concepts[design.groups == group].tolist() for group in np.unique(design.groups)),
         order=tuple(zip(trials.recordings.tolist(), trials.concepts, strict=True)),
     )
+
+
+def eeg_of(trials: LabelledTrials) -> EegSummary:
+    rates_hz, bands = tuple(sorted({each.rate_hz for each in trials.excerpts})), len(bands_in(trials.whole))
+    return EegSummary(channels=len(trials.channels), rates_hz=rates_hz, bands=bands, window_s=trials.window_s)
 
 
 def scalp_patterns(trials: LabelledTrials, design: Design) -> dict[str, dict[str, float]]:

@@ -1,6 +1,6 @@
 """From trials to a verdict and everything that is reported beside it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,13 +19,15 @@ from ..controls.removal import Part
 from ..controls.trials import LabelledTrials
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import name_of
-from ..session.recorded import recorded_parts
 from ..session.training.fitting import space_of
 from .claims import held_out_claims
-from .describe import layout_of, scalp_patterns, vividness_of
+from .decoders import differences, held_to_controls, sentences
+from .describe import eeg_of, layout_of, scalp_patterns, vividness_of
 from .live import live_results, reliability
 from .loading import EvaluationData
+from .methods import methods_of
 from .results import Evaluation, SessionProtocol, TaskResult, Uncontrolled
+from .stats.power import trials_needed
 from .stats.ridge import HeldOutRidge
 from .stats.vectors import categories_of, vectors_of, with_vectors
 from .stats.zero_shot import ZeroShot, supports_zero_shot, zero_shot
@@ -44,20 +46,26 @@ SPOKEN = (
     "Words spoken after the guess was seen, and repeats, are reported apart and cannot support a signal: an obliging "
     "participant agrees with the guess. Only trials with a cue count, such as those of a calibration."
 )
+SUBSET = "Only some concepts were scored. The p-values hold only if those were chosen before any result was seen."
 VIEWING = "These are viewing trials. They say nothing about imagery."
 
 
-def evaluate(data: EvaluationData, catalogue: Catalogue, progress: Progress = lambda _: None) -> Evaluation:
-    first, *others = (evaluate_task(data.trials(task), catalogue, data.settings, progress) for task in data.tasks())
+def evaluate(
+    data: EvaluationData, catalogue: Catalogue, progress: Progress = lambda _: None, decoders: Sequence[str] = ()
+) -> Evaluation:
+    """`decoders` are recipes to compare, beside the quick classifier."""
+    first, *others = (
+        evaluate_task(data.trials(task), catalogue, data.settings, progress, decoders) for task in data.tasks()
+    )
     live = live_results(data.logged) if data.logged else None
-    reasons = [*first.reasons, *data.repeats]
+    reasons = [*first.reasons, *[SUBSET] * bool(data.only), *data.repeats]
     if live and (live.spoken or live.repeats or not first.trials):
         reasons.append(SPOKEN)
     if rejected := data.rejected.total():
         commonest = data.rejected.most_common(1)[0][0]
         reasons.append(f"{counted(rejected, 'trial was', 'trials were')} rejected. Most often: {commonest}")
     dates = sorted(data.dates)
-    return Evaluation(
+    result = Evaluation(
         **dict(first.model_copy(update={"reasons": (*reasons, *[SIMULATED] * data.simulated)})),
         occasion=(*data.people, *filter(None, [" to ".join(dict.fromkeys(dates[:1] + dates[-1:]))])),
         simulated=data.simulated,
@@ -65,9 +73,11 @@ def evaluate(data: EvaluationData, catalogue: Catalogue, progress: Progress = la
         notes=tuple(dict.fromkeys(data.notes)),
         rejected=data.rejected,
         protocol=_protocol(data),
+        subset=bool(data.only),
         live=live,
         see=others[0] if others else None,
     )
+    return result.model_copy(update={"methods": methods_of([result], catalogue.encoder.model)})
 
 
 def decide(trials: LabelledTrials, catalogue: Catalogue, progress: Progress = lambda _: None) -> TaskResult:
@@ -95,16 +105,18 @@ def decide(trials: LabelledTrials, catalogue: Catalogue, progress: Progress = la
         reasons=tuple(reasons),
         closed_set=closed,
         controls=controls,
-        categories=classification.categories(categories_of(tested)),
+        categories=classification.categories(categories_of(tested, catalogue)),
         reliability=reliability(closed.probabilities.max(axis=1), closed.probabilities.argmax(axis=1) == tested.labels),
         vividness=vividness_of(trials, tested, closed),
+        needed=trials_needed(closed),
+        eeg=eeg_of(trials),
         eye_channels=trials.eye_names,
         scalp=scalp_patterns(trials, tested),
     )
 
 
 def evaluate_task(
-    trials: LabelledTrials | None, catalogue: Catalogue, settings: Settings, progress: Progress
+    trials: LabelledTrials | None, catalogue: Catalogue, settings: Settings, progress: Progress, decoders: Sequence[str]
 ) -> TaskResult:
     if trials is None:
         reason = verdicts.too_few(())
@@ -115,13 +127,14 @@ def evaluate_task(
     if tested := design.testable():
         progress(STAGES[3])
         result = _with_live_decoder(result, trials, tested, catalogue, settings)
+        result = _with_decoders(result, trials, tested, catalogue, settings, decoders)
     progress(STAGES[4])
     found = with_vectors(sources.features(trials.whole, design.stretches), design, catalogue)
     if design.ties and has_enough_trials(trials.concepts):
         found["uncontrolled"] = _uncontrolled(trials, design, sources, catalogue)
     zero = found.get("zero_shot")
     sentence = _zero_shot_sentence(zero, result.verdict) if zero else found["missing"]["zero_shot"]
-    reasons = (*[VIEWING] * (trials.task == "see"), *result.reasons, sentence)
+    reasons = (*[VIEWING] * (trials.task == "see"), *result.reasons, sentence, *map(str, filter(None, [result.needed])))
     return result.model_copy(update=found | {"reasons": reasons, "missing": result.missing | found["missing"]})
 
 
@@ -140,6 +153,31 @@ def _with_live_decoder(
         sentence += f" With it, {claims}." if claims else ""
         found = {"live_decoder": score, "claims": claims}
     return result.model_copy(update=found | {"reasons": (*result.reasons, sentence)})
+
+
+def _with_decoders(
+    result: TaskResult,
+    trials: LabelledTrials,
+    design: Design,
+    catalogue: Catalogue,
+    settings: Settings,
+    recipes: Sequence[str],
+) -> TaskResult:
+    """One that fails does not cost the others their result."""
+    space = space_of(catalogue) if set(design.concepts) <= set(catalogue.ids) else None
+    found, missing = {}, {}
+    for recipe in dict.fromkeys(recipes):
+        known = result.live_decoder if recipe == settings.decoder.recipe else None
+        try:
+            own = settings.changed("decoder", recipe=recipe).decoder
+            found[recipe] = held_to_controls(trials, design, own, space, result.names, known)
+        except InputError as error:
+            missing[recipe] = f"Decoder {recipe} was not scored. {error}"
+    paired = differences(found, design)
+    reasons = (*result.reasons, *sentences(found, paired), *missing.values())
+    return result.model_copy(
+        update={"decoders": found, "differences": paired, "reasons": reasons, "missing": result.missing | missing}
+    )
 
 
 def _zero_shot_sentence(result: ZeroShot, verdict: str) -> str:
@@ -164,15 +202,15 @@ def _uncontrolled(trials: LabelledTrials, design: Design, sources: SourceFilters
 
 def _protocol(data: EvaluationData) -> SessionProtocol | None:
     """Return how the cued trials were run, if they all come from calibration sessions that agree."""
-    manifests = [session.manifest for session in data.sessions if session.manifest.plan.mode == "calibration"]
     protocols = [
         SessionProtocol(
-            eyes=manifest.settings.session.eyes,
-            cue_s=manifest.settings.calibration.cue_s,
-            gap_s=manifest.settings.calibration.gap_s,
+            eyes=summary.settings.session.eyes,
+            cue_s=summary.settings.calibration.cue_s,
+            gap_s=summary.settings.calibration.gap_s,
             window_s=data.settings.decoder.window_s,
         )
-        for manifest in manifests
+        for summary in data.summaries
+        if summary.mode == "calibration"
     ]
-    only_sessions = len(data.sources) == sum(len(recorded_parts(session)) for session in data.sessions)
+    only_sessions = len(data.sources) == sum(summary.runs for summary in data.summaries)
     return protocols[0] if only_sessions and protocols and all(each == protocols[0] for each in protocols) else None

@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 from ..base.intervals import binomial_interval
 from ..controls.scores import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
 from ..session.engine.events import Decision
-from ..session.engine.ledger import Trial
+from ..session.export.summary import DecodedTrial
 from .claims import Claims, score_claims
 
 BINS = 5
@@ -62,22 +62,20 @@ class Live(Finding):
     reliability: Reliability | None
 
 
-def live_results(trials: Sequence[Trial]) -> Live:
-    """`trials` were all decoded."""
-    answered = [(trial, trial.decision) for trial in trials if trial.truth and trial.decision]
+def live_results(trials: Sequence[DecodedTrial]) -> Live:
+    answered = [(trial, trial.decision) for trial in trials if trial.truth]
     first = [(trial, decision) for trial, decision in answered if trial.first_attempt]
     again = [decision.ranking[0] == trial.truth for trial, decision in answered if not trial.first_attempt]
     guesses, truths = np.array([d.ranking[0] for _, d in first]), np.array([t.truth for t, _ in first])
     attempts = tuple(
-        Attempt(cued=bool(t.began.cue), right=d.ranking[0] == t.truth, confidence=d.confidence, chance=d.chance)
-        for t, d in first
+        Attempt(cued=t.cued, right=d.ranking[0] == t.truth, confidence=d.confidence, chance=d.chance) for t, d in first
     )
     cued, chances = np.array([each.cued for each in attempts], bool), np.array([each.chance for each in attempts])
     return Live(
         cued=_score(guesses[cued], truths[cued], chances[cued]),
         spoken=_score(guesses[~cued], truths[~cued], chances[~cued]),
-        cued_claims=_claims([each for each in first if each[0].began.cue]),
-        spoken_claims=_claims([each for each in first if not each[0].began.cue]),
+        cued_claims=_claims([each for each in first if each[0].cued]),
+        spoken_claims=_claims([each for each in first if not each[0].cued]),
         repeats=Repeats(trials=len(again), right=sum(again)) if again else None,
         unanswered=len(trials) - len(answered),
         first_attempts=attempts,
@@ -113,7 +111,7 @@ def _score(guesses: np.ndarray, truths: np.ndarray, chances: Floats) -> Attempts
     return Attempts.of(values, wilson(values[0], len(truths)), chances.mean(), trials=len(truths))
 
 
-def _claims(attempts: Sequence[tuple[Trial, Decision]]) -> Claims | None:
+def _claims(attempts: Sequence[tuple[DecodedTrial, Decision]]) -> Claims | None:
     concepts, labels = np.unique([trial.truth or "" for trial, _ in attempts], return_inverse=True)
     claims = [decision.claim for _, decision in attempts]
     return score_claims(claims, concepts.tolist(), labels[_free_shuffles(len(labels))])

@@ -17,11 +17,10 @@ from ..controls.cuts import Cut, cut_of, gathered, usable_names
 from ..controls.trials import LabelledTrials, TrialMarker, Window
 from ..retrieval.words import Vocabulary
 from ..session.duplicates import Piece, SeenEeg
-from ..session.engine.ledger import Trial
+from ..session.export.summary import FIRST_DAY, DecodedTrial, SessionSummary, summaries_of
 from ..session.markers import markers_in
 from ..session.runs import Run
 from ..session.store.days import same_day
-from ..session.store.session import Session
 from ..session.trials import check_one_person, read_runs
 
 
@@ -38,11 +37,13 @@ class EvaluationData:
     """How much is kept round each trial. The default is what the controls read."""
     verbatim: Collection[str] = ()
     """Labels that are not looked up in the catalogue."""
+    only: Sequence[str] = ()
+    """Words or ids. If there are any, the trials of other concepts are left out."""
     sources: list[str] = field(default_factory=list)
     people: list[str] = field(default_factory=list)
     dates: set[str] = field(default_factory=set)
-    sessions: list[Session] = field(default_factory=list)
-    logged: list[Trial] = field(default_factory=list)
+    summaries: list[SessionSummary] = field(default_factory=list)
+    logged: list[DecodedTrial] = field(default_factory=list)
     """The sessions' trials that were decoded at the time."""
     notes: list[str] = field(default_factory=list)
     repeats: list[str] = field(default_factory=list)
@@ -50,23 +51,30 @@ class EvaluationData:
     rejected: Counter[str] = field(default_factory=Counter)
     simulated: bool = False
     _cuts: list[Cut] = field(default_factory=list)
+    _recorded: set[str] = field(default_factory=set)
     _eog: set[str] = field(default_factory=set)
     _seen: SeenEeg = field(default_factory=SeenEeg)
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         self.people = check_one_person(paths)
-        for session in filter(None, map(Session.find, paths)):
-            self.sessions.append(session)
-            trials = session.ledger().trials
-            self.logged += [trial for trial in trials if trial.decision]
-            self.rejected.update(
-                t.rejected for t in trials if t.rejected and t.began.cue and t.began.purpose != "practice"
-            )
+        self.summaries += (summaries := summaries_of(paths))
+        for summary in summaries:
+            self.logged += () if self.only else summary.decoded  # those were decided among other concepts too
+            self.rejected.update(summary.rejected)
         for run in read_runs(paths, self.settings, self.config):
             kept = [name for name in run.channels if name not in run.excluded]
             recording = run.recording if len(kept) == len(run.channels) else run.recording.with_channels(kept)
-            self.dates.update(f"{y}-{m}-{d}" for y, m, d in re.findall(r"(\d{4})(\d\d)(\d\d)-", run.day))
+            self.dates.update(
+                f"{y}-{m}-{d}"
+                for y, m, d in re.findall(r"(\d{4})(\d\d)(\d\d)-", run.day)
+                if int(y) > FIRST_DAY.year + 9
+            )
             self.add(recording, self.markers_of(run), run.name)
+        if absent := [label for label in self.only if self.concept_of(label) not in self._recorded]:
+            recorded = ", ".join(sorted(self._recorded)[:30])
+            raise InputError(
+                f"No trial is of {absent[0]!r}. Name concepts that were recorded, by word or id: {recorded}."
+            )
 
     def add(self, recording: Recording, markers: Sequence[TrialMarker], name: str | None = None) -> None:
         self.sources.append(name or recording.path.name)
@@ -111,7 +119,9 @@ class EvaluationData:
                 window_s, previous = self.window_for(marker.task, marker.window_s), marker.previous
                 labels = {"concept": concept_of(marker.concept), "previous": previous and concept_of(previous)}
                 markers.append(replace(marker, window_s=window_s, day=day, **labels))
-        return markers
+        self._recorded.update(marker.concept for marker in markers)
+        wanted = set(map(concept_of, self.only))
+        return [marker for marker in markers if not wanted or marker.concept in wanted]
 
     def concept_of(self, label: str) -> str:
         """A label that the catalogue lacks stands for itself, since telling concepts apart needs no vector."""

@@ -7,7 +7,9 @@ from ..controls.closed_set import Categories, ClosedSet
 from ..controls.scores import Finding
 from ..controls.verdict import Verdict
 from .claims import Claims
+from .decoders import DecoderResult, Difference
 from .live import Live, Reliability
+from .stats.power import Needed
 from .stats.retrieval import Collapse, Dependence, Retrieval
 from .stats.zero_shot import ZeroShot
 
@@ -16,12 +18,20 @@ class DesignSummary(Finding):
     recordings: int
     stretches: int
     episodes: int
+    folds: int
     held_out: str
     ties: tuple[str, ...]
     groups: tuple[tuple[str, ...], ...]
     """Only concepts of one group can be compared."""
     order: tuple[tuple[int, str], ...] = Field(exclude=True, repr=False)
     """Each trial's recording and concept."""
+
+
+class EegSummary(Finding):
+    channels: int
+    rates_hz: tuple[float, ...]
+    bands: int
+    window_s: tuple[float, float]
 
 
 class Uncontrolled(Finding):
@@ -67,7 +77,13 @@ class TaskResult(Finding):
     """What the decoder that drives the cloud scores on the same folds."""
     claims: Claims | None = None
     """What that decoder would have claimed on those folds, choosing among the recorded concepts."""
+    decoders: dict[str, DecoderResult] = Field(default_factory=dict)
+    """Those that were asked for by name, on the same folds and under the controls."""
+    differences: tuple[Difference, ...] = ()
     zero_shot: ZeroShot | None = None
+    needed: Needed | None = None
+    """How many trials an effect of this size would need."""
+    eeg: EegSummary | None = None
     trials: int = 0
     names: dict[str, str] = Field(default_factory=dict)
     design: DesignSummary | None = None
@@ -104,6 +120,9 @@ class Evaluation(TaskResult):
     notes: tuple[str, ...]
     rejected: dict[str, int]
     protocol: SessionProtocol | None
+    subset: bool
+    """Whether only some of the recorded concepts were asked for."""
+    methods: str = ""
     live: Live | None
     see: TaskResult | None
     """Viewing trials, where there is imagery too."""

@@ -47,7 +47,9 @@ def departures_of(session: Session, study: Settings) -> tuple[str, ...]:
 
 
 def _of_settings(settings: Settings, study: Settings) -> tuple[str, ...]:
-    actual, planned = (each.model_dump(mode="json", include=FIXED) for each in (settings, study))
+    actual, planned = (
+        each.model_dump(mode="json", include=FIXED, exclude={"study": {"authors"}}) for each in (settings, study)
+    )
     return tuple(
         f"`{section}.{key}` is {json.dumps(value)}, not {json.dumps(planned[section][key])}."
         for section, values in actual.items()

@@ -39,11 +39,16 @@ class Run:
     session: Session | None = None
     excluded: frozenset[str] = frozenset()
     """The channels that the file marks as bad or leaves out, or that the session ended without."""
+    stream: Callable[[], Recording] | None = None
 
     @cached_property
     def recording(self) -> Recording:
         """All the samples. A session's are converted only when they are asked for."""
         return self.read()
+
+    def streamed(self) -> Recording:
+        """Return the recording, of which only `blocks` may be asked for samples. A session's then take no memory."""
+        return self.stream() if self.stream else self.recording
 
     @property
     def name(self) -> str:

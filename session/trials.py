@@ -16,6 +16,8 @@ from ..configs.load import load_settings, settings_from
 from ..configs.settings import Settings
 from ..retrieval.catalogue import STARTER, Catalogue
 from .duplicates import without_copies
+from .export.derived import exported_catalogue
+from .export.summary import SessionSummary, summary_beside
 from .recorded import session_runs, timing_of
 from .runs import RecordedTrial, Run, check_window
 from .store.session import Session
@@ -24,10 +26,13 @@ from .store.session import Session
 def settings_for(
     paths: Sequence[Path], config: Path | None, events: list[str] | None = None, study: Path | None = None
 ) -> Settings:
-    """The first session among the paths supplies the settings or, without one, the first export its window."""
+    """The first session among the paths supplies the settings or, without one, the first export those that it kept."""
     base = load_settings()
     if session := _first_session(paths):
         base = session.manifest.settings
+    elif summary := _first_summary(paths):
+        then = SessionSummary.load(summary).settings
+        base = base.model_copy(update={"decoder": then.decoder, "session": then.session})
     elif timing := next(filter(None, (session_timing(recording_files(path)[0]) for path in paths)), None):
         base = base.changed("decoder", window_s=timing.window_s).changed("session", blackout_s=timing.blackout_s)
     return settings_from(config, events, base, study)
@@ -37,6 +42,12 @@ def catalogue_for(paths: Sequence[Path], folder: Path | None) -> Catalogue:
     """Without a folder, it is the first session's catalogue, or else the starter."""
     session = _first_session(paths)
     return session.manifest.catalogue.open(folder) if session else Catalogue.open(folder or STARTER)
+
+
+def vectors_for(paths: Sequence[Path], folder: Path | None) -> Catalogue:
+    """Like `catalogue_for`, for a use that needs no pictures. So an export's own catalogue will do."""
+    summary = None if folder or _first_session(paths) else _first_summary(paths)
+    return exported_catalogue(summary) if summary else catalogue_for(paths, folder)
 
 
 def read_runs(paths: Sequence[Path], settings: Settings, config: Path | None = None) -> Iterator[Run]:
@@ -62,6 +73,8 @@ def each_run(paths: Sequence[Path], settings: Settings, config: Path | None = No
                 if home:
                     channels = channels.model_copy(update={"rules": home.manifest.settings.channels.rules})
                 recording = read_recording(file, channels, settings.events)
+                if summary := summary_beside(file):
+                    recording = replace(recording, started=SessionSummary.load(summary).started)
                 yield run_of(replace(recording, timing=timing_of(home)) if home else recording, settings, config)
 
 
@@ -83,10 +96,14 @@ def run_of(recording: Recording, settings: Settings, config: Path | None = None)
     if 0 < len(good) < len(trials):  # where none is left they stay, to be rejected with the reason
         note = f"Left out, in spans that are marked as bad: {len(trials) - len(good)} of the {len(trials)} trials."
         recording, trials = replace(recording, notes=(*recording.notes, note)), good
+    rests = []
     if recording.timing:
         check_window(window_s, recording.timing.blackout_s, recording.path)
+        for event in (event for event in recording.events if event.name == "rest-open" and event.duration_s):
+            span_s = 0.0, event.duration_s
+            rests.append(RecordedTrial(None, "", event, span_s, recording.epoch(event.sample, span_s)))
     facts = recording.path, recording.channels, recording.rate_hz, recording.simulated, recording.notes
-    return Run(*facts, tuple(trials.values()), lambda: recording, excluded=frozenset(recording.left_out))
+    return Run(*facts, (*rests, *trials.values()), lambda: recording, excluded=frozenset(recording.left_out))
 
 
 def check_one_person(paths: Sequence[Path]) -> list[str]:
@@ -128,3 +145,7 @@ def _lagged(recording: Recording, config: Path | None) -> tuple[Event, ...]:
 
 def _first_session(paths: Sequence[Path]) -> Session | None:
     return next(filter(None, (Session.find(path) or Session.holding(path) for path in paths)), None)
+
+
+def _first_summary(paths: Sequence[Path]) -> Path | None:
+    return next(filter(None, (summary_beside(recording_files(path)[0]) for path in paths)), None)

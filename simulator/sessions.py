@@ -16,7 +16,8 @@ from .amplifier import Amplifier
 from .brain import Brain
 from .person import SimulatedPerson
 
-SIGNALS_UV = (2.5, 3.0, 2.0, 3.5)
+SHARES = (0.9, 1.1, 0.75, 1.25)
+"""Each person's signal in turn, as a share of the study's mean."""
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,15 @@ def names_for(session: Session, catalogue: Catalogue) -> dict[str, str]:
     return {concept: catalogue.name(concept, language) for concept in concepts}
 
 
-def rehearse_study(study: Settings, catalogue: Catalogue, people: int, say: Callable[[str], None]) -> None:
+def rehearse_study(
+    study: Settings, catalogue: Catalogue, people: int, say: Callable[[str], None], mean_uv: float
+) -> None:
     """The last person has no signal, agrees with every cloud, and does not consent to sharing."""
     settings = study.changed("server", port=0, host="127.0.0.1").changed("speech", enabled=False)
     settings = settings.changed("session", publish_markers=False)
     for number in range(1, people + 1):
         participant, obliging = Participant(f"simulated{number:02}"), number == people
-        signal_uv = 0.0 if obliging else SIGNALS_UV[(number - 1) % len(SIGNALS_UV)]
+        signal_uv = 0.0 if obliging else round(mean_uv * SHARES[(number - 1) % len(SHARES)], 2)
         say(
             f"{participant.id}: {'no signal, and agrees with every cloud' if obliging else f'{signal_uv} uV of signal'}"
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -75,19 +75,25 @@ class ChannelLayout:
 
     def microvolts(self, raw: NDArray) -> NDArray[np.float32]:
         """Turn (n_columns, n_times) as sent into (n_channels, n_times). The result depends on nothing but `raw`."""
-        samples = self.scaled(raw, self.columns)
-        if self.reference and samples.size:
-            # A dead electrode must neither spoil the reference nor come to look alive through it.
-            reference = self.scaled(raw, self.reference)
-            if (usable := _moving(reference)).any():
-                samples[_moving(samples)] -= reference[usable].mean(axis=0, dtype=np.float64).astype(np.float32)
-        return samples
+        return next(self.in_blocks(raw, max(raw.shape[1], 1)))
 
-    def scaled(self, raw: NDArray, columns: Sequence[int]) -> NDArray[np.float32]:
+    def in_blocks(self, raw: NDArray, size: int) -> Iterator[NDArray[np.float32]]:
+        """Yield just what `microvolts` gives for `raw` (n_columns, n_times), `size` samples at a time."""
+        moving = _moving(raw) if self.reference and raw.size else np.zeros(len(raw), bool)
+        # A dead electrode must neither spoil the reference nor come to look alive through it.
+        alive, usable = moving[list(self.columns)], moving[list(self.reference)]
+        for span in (slice(start, start + size) for start in range(0, max(raw.shape[1], 1), size)):
+            samples = self.scaled(raw, self.columns, span)
+            if usable.any():
+                reference = self.scaled(raw, self.reference, span)[usable]
+                samples[alive] -= reference.mean(axis=0, dtype=np.float64).astype(np.float32)
+            yield samples
+
+    def scaled(self, raw: NDArray, columns: Sequence[int], span: slice = slice(None)) -> NDArray[np.float32]:
         """Return those rows of `raw` (n_columns, n_times) in microvolts, with the reference that they came with."""
-        chosen = raw[list(columns)]
+        chosen = raw[list(columns), span]
         scales = [self.scales[column] for column in columns]
-        factors = np.array(scales) if self.unit_is_set else factors_to_microvolts(chosen, scales)
+        factors = np.array(scales) if self.unit_is_set else factors_to_microvolts(raw, scales, list(columns))
         reusable = chosen.dtype == np.float32 and chosen.flags.c_contiguous
         out = chosen if reusable else np.empty(chosen.shape, np.float32)
         with np.errstate(over="ignore", invalid="ignore"):

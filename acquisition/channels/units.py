@@ -21,8 +21,10 @@ def unit_scale(unit: str) -> float | None:
     return _PREFIXES.get(volts[1]) if volts else None
 
 
-def factors_to_microvolts(raw: NDArray, scales: Sequence[float | None]) -> NDArray[np.float64]:
-    """Return a factor for each row of `raw` (n_channels, n_times), given the scales of the declared units.
+def factors_to_microvolts(
+    raw: NDArray, scales: Sequence[float | None], rows: list[int] | slice = slice(None)
+) -> NDArray[np.float64]:
+    """Return a factor for these `rows` of `raw` (n_channels, n_times), given the scales of the declared units.
 
     Volts and microvolts are often undeclared or mixed up, and EEG tells them apart: from one sample to the next it
     moves by 0.1 to 100 microvolts, whatever its offset. A declared unit is overruled only on stronger evidence.
@@ -30,7 +32,7 @@ def factors_to_microvolts(raw: NDArray, scales: Sequence[float | None]) -> NDArr
     factors = np.array([scale or 1.0 for scale in scales])
     stride = raw.shape[1] // 512 + 1
     with np.errstate(invalid="ignore", over="ignore"):
-        steps = np.abs(raw[:, 1::stride].astype(np.float64) - raw[:, :-1:stride])
+        steps = np.abs(raw[rows, 1::stride].astype(np.float64) - raw[rows, :-1:stride])
     moved = np.isfinite(steps) & (steps > 0)
     if not (alive := moved.any(axis=1)).any():
         return factors

@@ -17,6 +17,7 @@ from ...base.errors import InputError
 from ..channels.units import SIZES_UV, size_uv
 from ..recording import MARKED_BAD, Event
 from .edf import EdfFile
+from .sidecars import is_export
 from .signals import Signals, event_at
 
 SIMULATED = "Simulated EEG"
@@ -52,12 +53,13 @@ def read_with_mne(path: Path) -> Signals:
         warnings.simplefilter("always")
         edf = EdfFile.open(path) if ending in (".edf", ".bdf") else None
         opened = mne.io.read_raw(path, encoding="latin1", exclude=edf.faster_than_eeg()) if edf else _open(path, ending)
-        signals = _from_epochs(opened) if isinstance(opened, mne.BaseEpochs) else _from_raw(opened)
+        signals = _from_epochs(opened) if isinstance(opened, mne.BaseEpochs) else _from_raw(opened, is_export(path))
         if edf:
             edf.mend(signals)
         if ending == ".set" and isinstance(opened, mne.BaseEpochs):
             _name_by_time_zero(signals, mne.read_annotations(path))
-    _note_units(signals, opened, ending)
+    if not is_export(path):
+        _note_units(signals, opened, ending)
     signals.mark_bad(signals.events)
     if ending == ".gdf":  # its code for a rejected trial
         signals.mark_bad([replace(event, name="BAD") for event in signals.events if event.name == "1023"])
@@ -139,14 +141,15 @@ def _signals(info: Any, raw: NDArray) -> Signals:
     )
 
 
-def _from_raw(raw: Any) -> Signals:
+def _from_raw(raw: Any, in_microvolts: bool) -> Signals:
+    """An export is read in microvolts, which gives its numbers back exactly. Volts in 32 bits would round them."""
     samples = np.empty((len(raw.ch_names), raw.n_times), np.float32)
     block = _BLOCK_VALUES // len(raw.ch_names)  # MNE gives float64: an hour of 128 channels would take 4 GB at once
     done = 0
     while done < raw.n_times and block:
         stop = min(done + block, raw.n_times)
         try:
-            samples[:, done:stop] = raw.get_data(start=done, stop=stop)
+            samples[:, done:stop] = raw.get_data(start=done, stop=stop) * (1e6 if in_microvolts else 1)
             done = stop
         except (ValueError, RuntimeError, AssertionError):  # the file ends early: close in on its last whole sample
             block = (stop - done) // 2
@@ -155,6 +158,7 @@ def _from_raw(raw: Any) -> Signals:
     if done < raw.n_times:
         warnings.warn("The header does not match the file size.", stacklevel=1)
     signals = _signals(raw.info, samples[:, :done])
+    signals.units = ["uV"] * len(samples) if in_microvolts else signals.units
     for marker in raw.annotations:
         onset_s = marker["onset"] - raw.first_time
         event = event_at(str(marker["description"]), onset_s, signals.rate_hz, marker["duration"])

@@ -6,6 +6,7 @@ pyxdf cannot be left to it: depending on the byte where a file ends, it raises, 
 import mmap
 import os
 import struct
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,7 @@ from .writer import EEG, FORMAT_VERSION, MAGIC, Tag, sample_record, samples_chun
 _HEADS = {1: struct.Struct("<BH"), 4: struct.Struct("<IH"), 8: struct.Struct("<QH")}
 _EEG_ID = struct.pack("<I", EEG)
 _EEG_START = struct.pack("<HIB", Tag.SAMPLES, EEG, 4)  # what follows the five bytes of a chunk's length
+_HEADER_BYTES = 1_000_000
 _OWN_HEAD = 7  # the length and the tag
 _SAMPLES_HEAD = 9  # the stream id and the count
 
@@ -63,15 +65,20 @@ def read_own(path: Path) -> OwnFile:
     """Return the EEG of one of the recorder's own files exactly as it was received, less what is torn or damaged."""
     with _mapped(path) as data:
         description = _description(path, data, _chunks(data))
-        record, content, end, doubtful = sample_record(description), bytearray(), len(MAGIC), []
+        record, spans, size, end, doubtful = sample_record(description), array("q"), 0, len(MAGIC), []
         for tag, start, stop in _own_chunks(data):
             is_eeg = tag == Tag.SAMPLES and data[start : start + 4] == _EEG_ID
             whole = not is_eeg or (stop - start - _SAMPLES_HEAD) % record.itemsize == 0
             if start - _OWN_HEAD != end or not whole:
-                doubtful.append(len(content) // record.itemsize - 1)
+                doubtful.append(size // record.itemsize - 1)
             if is_eeg and whole:
-                content += data[start + _SAMPLES_HEAD : stop]
+                spans.extend((start + _SAMPLES_HEAD, size, size := size + stop - start - _SAMPLES_HEAD))
             end = stop
+    content = memoryview(bytearray(size))
+    with path.open("rb", buffering=2**20) as file:  # from the map, the file would be in memory twice
+        for start, first, last in zip(spans[::3], spans[1::3], spans[2::3], strict=True):
+            file.seek(start)
+            file.readinto(content[first:last])
     records = np.frombuffer(content, record)
     damaged = records["width"] != 8
     damaged[:-1] |= damaged[1:]  # damage begins inside the sample before
@@ -79,6 +86,14 @@ def read_own(path: Path) -> OwnFile:
     losses = np.unique(np.cumsum(~damaged)[damaged]).tolist() if damaged.any() else []
     records = records[~damaged] if losses else records
     return OwnFile(description, Chunk(records["values"], np.ascontiguousarray(records["stamp"])), losses)
+
+
+def holds_eeg(path: Path) -> bool:
+    """A program that is killed as it starts leaves a file with no samples."""
+    try:
+        return path.stat().st_size > _HEADER_BYTES or len(read_own(path).eeg.stamps_s) > 0
+    except InputError:
+        return False
 
 
 def mended(path: Path) -> tuple[bytearray, list[int]] | None:

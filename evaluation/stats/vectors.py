@@ -61,9 +61,10 @@ def vectors_of(design: Design, catalogue: Catalogue) -> Floats:
     return unit(catalogue.cls[_rows(design, catalogue)])
 
 
-def categories_of(design: Design) -> Ints:
-    """Return (n_concepts,) numbers. A concept of no known category is alone in its own."""
-    known = map(category_of, design.concepts)
+def categories_of(design: Design, catalogue: Catalogue) -> Ints:
+    """Return (n_concepts,) numbers. The catalogue's own categories come first, and a concept of none is alone."""
+    own = {concept.id: concept.category for concept in catalogue.manifest.concepts}
+    known = (own.get(concept) or category_of(concept) for concept in design.concepts)
     return codes(np.array([f"-{row}" if name == NO_CATEGORY else name for row, name in enumerate(known)]))
 
 
@@ -81,7 +82,7 @@ def _seen(search: CatalogueSearch, catalogue: Catalogue) -> Searches:
     return Searches(
         seen=search.seen(),
         between_categories=search.dependence(),
-        within_categories=search.dependence(categories_of(design)),
+        within_categories=search.dependence(categories_of(design, catalogue)),
         collapse=search.collapse(),
         recovery=float(np.mean(np.equal(recovered, design.concepts))),
         examples=tuple(examples),

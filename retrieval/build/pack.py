@@ -54,6 +54,24 @@ def pack(
         finish(folder, full.encoder, kept, concepts, full.cls[rows], full.middle[rows], {}, packed_from=full.manifest)
 
 
+def without_pictures(full: Catalogue, folder: Path) -> None:
+    """Write all that an evaluation reads, under the same identity. A large catalogue keeps one photo a concept."""
+    contents, concepts = full.contents, [each.model_copy(update={"solid": None}) for each in full.manifest.concepts]
+    photos = np.arange(full.photo_count)
+    if full.manifest.index != "exact":
+        photos = np.array([full.search(mean, 1, id_)[0].photo for id_, mean in zip(full.ids, full.cls, strict=True)])
+        concepts = [each.model_copy(update={"photos": 1}) for each in concepts]
+    places = contents.places[photos]
+    places["file"], places["offset"] = 0, 0
+    vectors = store.write_vectors(folder, [contents.vectors[photos]], (len(photos), full.cls.shape[1]))
+    manifest = full.manifest.model_copy(update={"root": ".", "index": "exact", "concepts": concepts})
+    by_key, files = np.argsort(places["key"], kind="stable").astype("<u4"), ["an export holds no pictures"]
+    store.write(
+        folder,
+        store.Contents(manifest, vectors, full.cls, full.middle, places, contents.clarity[photos], by_key, files),
+    )
+
+
 def _append(tar: tarfile.TarFile, name: str, data: bytes) -> int:
     """Return where the data lie."""
     member = tarfile.TarInfo(name)

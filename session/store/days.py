@@ -1,6 +1,8 @@
 """A day is one wearing of the cap. It is named after the start of its first session or recording."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 RECORDINGS = "recordings"
@@ -15,6 +17,13 @@ def day_at(moment: datetime) -> str:
 
 def day_of_file(started: datetime | None) -> str:
     return f"{RECORDINGS}-{day_at(started)}" if started else RECORDINGS
+
+
+def start_of(name: str) -> datetime | None:
+    """Return when a session began, by its name or that of a copy of its folder."""
+    with suppress(IndexError, ValueError):
+        return _start(re.findall(r"\d{8}-\d{6}", name)[-1])
+    return None
 
 
 def same_day(day: str, known: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ import wave
 from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...base.files import atomic_write, home
@@ -18,6 +19,10 @@ from .days import day_at
 from .documents import CatalogueReference, Document
 from .log import LogWriter, read_log
 from .participant import Participant, refuse_erased
+
+if TYPE_CHECKING:
+    import mne
+    import pandas
 
 MANIFEST, LOG = "manifest.json", "log.jsonl"
 
@@ -75,8 +80,8 @@ class Session:
         return Session.find(file.resolve().parent) if file.match("eeg-*.xdf") and file.is_file() else None
 
     @staticmethod
-    def open(name: Path) -> "Session":
-        if session := Session.find(name):
+    def open(name: Path | str) -> "Session":
+        if session := Session.find(Path(name)):
             return session
         raise InputError(f"{name} is neither a session's folder nor the id of a session in {home()}.")
 
@@ -85,6 +90,24 @@ class Session:
 
     def ledger(self) -> Ledger:
         return Ledger(self.events())
+
+    def raw(self) -> "mne.io.BaseRaw":
+        """Return all the EEG and EOG in volts, with every trial as an annotation. Its reference and lags apply."""
+        from ..export.analysis import raw_of
+
+        return raw_of(self)
+
+    def epochs(self, window_s: tuple[float, float] | None = None) -> "mne.Epochs":
+        """Return each usable trial in the session's window, or in this one, with its row of `table` as metadata."""
+        from ..export.analysis import epochs_of
+
+        return epochs_of(self, window_s)
+
+    def table(self) -> "pandas.DataFrame":
+        """Return a row for each trial, rejected ones too."""
+        from ..export.analysis import table_of
+
+        return table_of(self)
 
     def log_writer(self) -> LogWriter:
         return LogWriter(self.folder / LOG)

@@ -13,6 +13,7 @@ ADDED: Json = {
     "calibration": {"viewing_blocks": 0, "start_from": []},
     "channels": {"include": [], "trigger": "", "rules": 1},
     "events": {"sample_column": ""},
+    "study": {"authors": []},
     "remote": {"port": None, "token_file": None, "patience_s": 0.25},
 }
 """For each setting that a stored file may lack, the value that does what was done then. It is seldom the default."""

@@ -81,7 +81,9 @@ class CalibrationData:
                     first_block = self._next_block()
                 self.notes += run.notes
                 known = {example.label.day: None for example in self.items}
-                day = run.day if session else same_day(run.day, known)  # a session has a rest of its own
+                # A session has a rest of its own, and so has its export.
+                rested = session or (run.recording.timing and run.recording.started)
+                day = run.day if rested else same_day(run.day, known)
                 self._add_run(run, vocabulary, day, first_block)
 
     def add_calibration(self, calibration: Calibration) -> None:

@@ -95,6 +95,21 @@ def test_bad_input_is_refused_with_its_cause(studio, tmp_path):
         evaluate("--report", unmarked, file)
 
 
+def test_a_subset_of_the_concepts_is_scored_alone_and_decoders_are_compared_on_it(studio, tmp_path):
+    files = studio.files(tmp_path, studio.shuffled([*PAIR, "apple"], runs=2), gain=1)
+    result = evaluate(*files, "--concepts", f"{PAIR[0]}, apples", "--decoder", "default", "--decoder", "plain")
+    assert (sorted(result["names"].values()), result["closed_set"]["chance"]) == (sorted([PAIR[0], "apple"]), 0.5)
+    ours, plain = (each["score"]["accuracy"] for each in result["decoders"].values())
+    assert ours == result["live_decoder"]["accuracy"] and result["differences"][0]["mean"] == pytest.approx(
+        ours - plain
+    )
+    assert (
+        f"{result['trials']} imagery trials of 2 concepts" in result["methods"] and "zero-shot" not in result["methods"]
+    )
+    with pytest.raises(InputError, match="No trial is of 'tiger'"):
+        evaluate(*files, "--concepts", "apple,tiger")
+
+
 def write_session(studio, folder, words, describe, mode, **signal):
     """`describe(number, concept, moment)` gives a trial's own fields, and the events that follow it."""
     ((samples, cues),) = studio.record([words], step_s=8, **signal)

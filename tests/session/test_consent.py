@@ -16,7 +16,7 @@ from dreamwalking.cli.calibrate import calibrate
 from dreamwalking.cli.learn import learn
 from dreamwalking.cli.live import live
 from dreamwalking.cli.participants import describe, list_them
-from dreamwalking.session.export import export_session
+from dreamwalking.session.export.writing import export_session
 from dreamwalking.session.live.diagnostics import Diagnostics
 from dreamwalking.session.live.inbox import Inbox
 from dreamwalking.session.live.learner import Learner

@@ -21,7 +21,7 @@ from dreamwalking.evaluation.study import evaluate_study
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.engine import Engine
-from dreamwalking.session.export import export_session, export_study
+from dreamwalking.session.export.writing import export_session, export_study
 from dreamwalking.session.store.documents import CatalogueReference
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dreamwalking.configs.load import load_study
-from dreamwalking.evaluation.study import effect_of, group_verdict
+from dreamwalking.evaluation.group import effect_of, group_verdict
 from dreamwalking.session.departures import departures_of
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.tests.lab import WORDS, calibrate
@@ -43,6 +43,11 @@ def test_a_rehearsal_finds_the_signal_is_not_fooled_by_an_obliging_person_and_ex
     issues = json.loads(subprocess.run(validator, capture_output=True, check=False).stdout)["issues"]["issues"]
     assert [issue for issue in issues if issue["severity"] == "error"] == []
     assert sorted(path.name for path in (out / "bids").glob("sub-*")) == ["sub-simulated01", "sub-simulated02"]
+    again = json.loads(cli("evaluate", out / "bids", "--json").stdout)  # the data folder is empty
+    for person in (*result["people"], *again["people"]):
+        del person["evaluation"]["sources"]
+    assert again["people"] == result["people"][:2]
+    assert "2 people" in again["methods"] and "1 more person took part" in " ".join(again["reasons"])
     with (out / "bids/derivatives/dreamwalking/trials.tsv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["rejection"] == "n/a"]
     assert len(rows) == 2 * (3 + 40 + 4 + 16)

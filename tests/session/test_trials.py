@@ -12,7 +12,7 @@ from dreamwalking.acquisition.timing.segments import find_small_losses
 from dreamwalking.acquisition.xdf.recovery import repair
 from dreamwalking.base.errors import InputError
 from dreamwalking.configs.settings import Settings
-from dreamwalking.session.export import export_session
+from dreamwalking.session.export.writing import export_session
 from dreamwalking.session.recorded import session_runs
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session
