@@ -75,7 +75,7 @@ def read_own(path: Path) -> OwnFile:
                 spans.extend((start + _SAMPLES_HEAD, size, size := size + stop - start - _SAMPLES_HEAD))
             end = stop
     content = memoryview(bytearray(size))
-    with path.open("rb", buffering=2**20) as file:  # from the map, the file would be in memory twice
+    with path.open("rb") as file:  # from the map, the file would be in memory twice
         for start, first, last in zip(spans[::3], spans[1::3], spans[2::3], strict=True):
             file.seek(start)
             file.readinto(content[first:last])

@@ -61,7 +61,8 @@ def _joined(session: Session, runs: Sequence[Run]) -> mne.io.BaseRaw:
         raise InputError(f"{session.id} was resumed with other channels or another rate. Export it, and read each run.")
     with mne.use_log_level("error"):
         raws = [_raw(session, run) for run in runs]
-        raws[0].append(raws[1:]) if raws[1:] else None
+        for later in raws[1:]:
+            raws[0].append(later)
     return raws[0]
 
 
@@ -71,8 +72,10 @@ def _raw(session: Session, run: Run) -> mne.io.BaseRaw:
     info["description"] = "Simulated EEG" if run.simulated else None
     volts = np.concatenate(list(recording.blocks()), axis=1, dtype=np.float64)
     volts *= 1e-6
-    raw = mne.io.RawArray(volts, info).set_montage("standard_1005", match_case=False, on_missing="ignore")
+    raw = mne.io.RawArray(volts, info)
+    raw.set_montage("standard_1005", match_case=False, on_missing="ignore")
     raw.set_annotations(annotations_of(recording, lambda marker: concept_in(marker, manifest.catalogue)))
     # MNE filters up to an EDGE, and drops an epoch only for what is BAD.
-    raw.annotations.append(np.array(recording.breaks) / run.rate_hz, 0, "BAD boundary") if recording.breaks else None
+    for sample in recording.breaks:
+        raw.annotations.append(sample / run.rate_hz, 0, "BAD boundary")
     return raw

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from ...retrieval.catalogue import STARTER, Catalogue
 from ..engine.record import Record
 from ..store.documents import Document
 from .summary import DERIVED, SessionSummary
-from .table import COLUMNS
 
 TABLE, STUDY = DERIVED / "trials.tsv", DERIVED / "study.json"
 AROUND = {
@@ -65,7 +64,7 @@ def keep_catalogue(catalogue: Catalogue, root: Path, draft: Path) -> None:
         without_pictures(catalogue, draft / folder)
 
 
-def table_with(root: Path, rows: Sequence[dict[str, object]]) -> str:
+def table_with(root: Path, rows: Sequence[dict[str, object]], columns: Iterable[str]) -> str:
     """Return the data set's table of trials, with one session's rows in place of any that it had."""
     try:
         lines = (root / TABLE).read_text(encoding="utf-8-sig").splitlines() if (root / TABLE).exists() else []
@@ -74,12 +73,12 @@ def table_with(root: Path, rows: Sequence[dict[str, object]]) -> str:
     replaced = {(row["participant_id"], row["session_id"]) for row in rows}
     earlier = csv.DictReader(lines, delimiter="\t")
     kept = [row for row in earlier if (row.get("participant_id"), row.get("session_id")) not in replaced]
-    headings = dict.fromkeys([*list(AROUND)[:2], *COLUMNS, *AROUND, *(earlier.fieldnames or ())])
+    headings = dict.fromkeys([*list(AROUND)[:2], *columns, *AROUND, *(earlier.fieldnames or ())])
     return table_text([headings, *([_cell(row.get(key)) for key in headings] for row in (*kept, *rows))], "\t")
 
 
-def keep_table(root: Path, text: str) -> None:
-    described = {column: {"Description": meaning} for column, meaning in (COLUMNS | AROUND).items()}
+def keep_table(root: Path, text: str, columns: dict[str, str]) -> None:
+    described = {column: {"Description": meaning} for column, meaning in (columns | AROUND).items()}
     maker = {"Name": "DreamWalking", "Version": version("dreamwalking")}
     about = {"Name": "Trials", "BIDSVersion": "1.9.0", "DatasetType": "derivative", "GeneratedBy": [maker]}
     files = {TABLE: text, TABLE.with_suffix(".json"): json.dumps(described, indent=1)}

@@ -19,7 +19,7 @@ from ..store.session import Session
 from ..store.studies import Member, members_of
 from .derived import STUDY, Enrolled, ExportedStudy, keep_catalogue, keep_table, table_with
 from .summary import SessionSummary, shareable, summary_path
-from .table import Place, places_in, rows_of
+from .table import COLUMNS, Place, places_in, rows_of
 
 README = """EEG of people who imagined objects, recorded with DreamWalking.
 
@@ -64,7 +64,7 @@ def export_session(
             del run
 
     def keep_derived(draft: Path) -> None:
-        table = table_with(root, [row | about for row in rows_of(session, places)])
+        table = table_with(root, [row | about for row in rows_of(session, places)], COLUMNS)
         (path := summary_path(draft, *folders)).parent.mkdir(parents=True, exist_ok=True)
         kept = {"rejected": dict(lost + Counter(summary.rejected)), "runs": len(facts)}
         try:
@@ -75,7 +75,7 @@ def export_session(
             keep_catalogue(catalogue, root, draft)
             kept["catalogue"] = summary.catalogue.model_copy(update={"identity": catalogue.identity})
         summary.model_copy(update=kept).save(path)
-        keep_table(draft, table)
+        keep_table(draft, table, COLUMNS)
 
     facts: list[dict[str, str]] = []
     concept_of = partial(concept_in, catalogue=manifest.catalogue)

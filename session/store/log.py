@@ -19,7 +19,7 @@ def read_log(path: Path) -> list[Event]:
     for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else [], start=1):
         try:
             event = EVENT.validate_python(upgraded(json.loads(line)))
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, AttributeError):
             raise InputError(f"Line {number} of {path} is damaged. Restore the file from a backup.") from None
         trial = getattr(event, "trial", None)
         if trial != trials if isinstance(event, Began) else trial == trials and isinstance(event, Measured | Abandoned):
