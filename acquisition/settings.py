@@ -36,8 +36,8 @@ class AmplifierSettings(Section):
 
 
 class ClockSettings(Section):
-    display_lag_s: float = Field(default=0.0, ge=0, le=1)
-    """Measured time from a frame's stamp to its light. Headset events are moved later by this much."""
+    display_lag_s: float = Field(default=0.0, ge=-1, le=1)
+    """Time from a frame's stamp to its light, which `lag` measures. Headset events are moved later by this much."""
     amplifier_lag_s: float = Field(default=0.0, ge=0, le=1)
     """Measured time from the scalp to a sample's stamp. Events are moved later by this much."""
 

@@ -128,6 +128,8 @@ class LabDay:
             case asks.Connect():
                 self._connect(request.amplifier)
                 self._update(step="cap" if self._visit else "participant")
+            case asks.MeasureLag():
+                self._measure_lag()
             case asks.Admit():
                 self._admit(request)
             case asks.Calibrate():
@@ -161,6 +163,18 @@ class LabDay:
         if simulator := self._room.simulator:
             simulator.close()
         self._room.amplifier = self._room.simulator = None
+
+    def _measure_lag(self) -> None:
+        if self._room.amplifier is None:
+            raise InputError("No amplifier is connected. Choose the one that the photodiode is plugged into.")
+        self._parting.cancel()
+        doing = "Measuring the lag. Take the headset off, fix the photodiode to a lens, and press A"
+        try:
+            lag = self._station.lag(settings_from(self._room.config), lambda: self._update(busy=doing, stoppable=True))
+            self._update(news=lag.in_words())
+        finally:
+            self._update(stoppable=False)
+            self._show_waiting()
 
     def _admit(self, request: asks.Admit) -> None:
         participant, studies = Participant(request.participant.strip()), find_studies(self._studies)[0]

@@ -8,6 +8,8 @@ from .day import DayRequest
 from .message import Count, Message
 
 Text = Annotated[str, Field(min_length=1, max_length=200)]
+TimedBy = Literal["prediction", "frame", "estimate"]
+"""The headset's predicted display time, the time at which the frame was begun, or that plus a fixed delay."""
 
 
 class Hello(Message):
@@ -34,6 +36,7 @@ class Shown(Message):
     type: Literal["shown"] = "shown"
     step: Count
     time_s: float
+    timed_by: TimedBy | None = None
 
 
 class Press(Message):
@@ -42,6 +45,7 @@ class Press(Message):
     type: Literal["press"] = "press"
     step: Count
     time_s: float
+    timed_by: TimedBy | None = None
 
 
 class Drop(Message):

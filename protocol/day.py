@@ -88,6 +88,8 @@ class Day(Message):
     """Whether a session or a replay has the scene."""
     busy: str | None = None
     """What is being done. Requests are ignored meanwhile, and while `running`."""
+    stoppable: bool = False
+    """Whether a `control` with the action `end` stops what the day is `busy` with."""
     problem: str | None = None
     """Why the last request failed."""
     news: str | None = None
@@ -118,6 +120,12 @@ class Connect(Message):
     type: Literal["connect"] = "connect"
     amplifier: Name
     """Its `key`."""
+
+
+class MeasureLag(Message):
+    """Flash a patch in the scene, for a photodiode. The result comes as `news`."""
+
+    type: Literal["measure-lag"] = "measure-lag"
 
 
 class Admit(Message):
@@ -155,4 +163,4 @@ class Dismiss(Message):
     type: Literal["dismiss"] = "dismiss"
 
 
-DayRequest = Turn | Connect | Admit | Calibrate | GoLive | Revisit | Dismiss
+DayRequest = Turn | Connect | MeasureLag | Admit | Calibrate | GoLive | Revisit | Dismiss

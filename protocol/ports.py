@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from .binary import Audio, Cloud, Frame, Picture, Solid
-from .client import ClientMessage
+from .client import ClientMessage, TimedBy
 from .day import Day
 from .message import Role
 from .state import State
@@ -21,6 +21,7 @@ class Stamp:
     uncertainty_s: float
     on_amplifier_clock: bool
     """If false, `time_s` is on the host's LSL clock."""
+    timed_by: TimedBy | None = None
 
 
 @dataclass(frozen=True)

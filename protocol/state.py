@@ -151,3 +151,5 @@ class State(Message):
     guess: Guess | None = None
     verdict: Verdict | None = None
     demo: Demo | None = None
+    patch: bool | None = None
+    """Not null while lag is measured. Show only black and, if true, a white patch in the middle of each eye."""

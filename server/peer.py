@@ -92,7 +92,7 @@ class Peer:
         if self._clock is not None:
             self._clock.take(message)
         elif isinstance(message, Shown | Press):
-            self._deliver(message, Stamp(message.time_s, 0.0, on_amplifier_clock=True))
+            self._deliver(message, Stamp(message.time_s, 0.0, on_amplifier_clock=True, timed_by=message.timed_by))
         elif not isinstance(message, Pong):
             self._deliver(message, None)
 

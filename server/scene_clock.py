@@ -19,6 +19,10 @@ SILENT_PINGS = 20
 """Silence is counted in pings and not in seconds, so that a stall of the server is not blamed on the scene."""
 BURST = 8
 """The round trips, made back to back, before a clock is trusted."""
+AHEAD_S = 0.25
+"""No frame is displayed longer than this after its message arrives."""
+BEHIND_S = 0.5
+"""Nor this long before the pong that came ahead of its message. No stall can age a time by that measure."""
 
 Incoming = ClientMessage | Frame[Audio]
 
@@ -34,7 +38,8 @@ class SceneClock:
     ) -> None:
         self._send, self._deliver, self._depart = send, deliver, depart
         self._ids = itertools.count()
-        self._held: deque[Incoming] = deque()
+        self._held: deque[tuple[Incoming, float, float | None]] = deque()
+        """Each with the time of its arrival, and the scene's time in the pong before it."""
         self._silence = 0
         self._forget()
 
@@ -56,7 +61,7 @@ class SceneClock:
         if isinstance(message, Pong):
             self._measure(message)
         else:
-            self._held.append(message)
+            self._held.append((message, local_clock(), self._answered_s))
         if self._answers >= BURST:
             self._release()
 
@@ -69,18 +74,28 @@ class SceneClock:
         self._clock = HeadsetClock()
         self._sent_s: dict[int, float] = {}
         self._answers = 0
+        self._answered_s: float | None = None
         self.report: Clock | None = None
 
     def _release(self) -> None:
         while self._held:
-            message = self._held.popleft()
+            message, arrived_s, answered_s = self._held.popleft()
             if not isinstance(message, Shown | Press):
                 self._deliver(message, None)
-            elif placed := self._clock.to_host(message.time_s):
-                self._deliver(message, Stamp(placed.time_s, placed.uncertainty_s, on_amplifier_clock=False))
-            else:
+            elif not (placed := self._clock.to_host(message.time_s)):
                 reason = f"The `{message.type}` cannot be timed. Answer each `ping`, on a clock that does not jump."
                 self._send(Refusal(reason=reason))
+            elif placed.time_s - placed.uncertainty_s > arrived_s + AHEAD_S or self._is_old(message.time_s, answered_s):
+                off_s = placed.time_s - arrived_s
+                cure = "Time it on the clock that answers each `ping`."
+                self._send(Refusal(reason=f"The `{message.type}` is stamped {off_s:+.2f} s from its arrival. {cure}"))
+            else:
+                self._deliver(message, Stamp(placed.time_s, placed.uncertainty_s, False, message.timed_by))
+
+    def _is_old(self, time_s: float, answered_s: float | None) -> bool:
+        if answered_s is None:  # it came before any pong, and has been held for no longer than a silence
+            answered_s = (self._answered_s or 0.0) - SILENT_PINGS * PING_INTERVAL_S
+        return time_s < answered_s - BEHIND_S
 
     def _ping(self) -> None:
         ping = Ping(id=next(self._ids))
@@ -95,7 +110,7 @@ class SceneClock:
             self._ping()
         if (sent_s := self._sent_s.pop(pong.id, None)) is None:
             return
-        self._silence = 0
+        self._silence, self._answered_s = 0, pong.time_s
         if self._clock.add(sent_s, pong.time_s, local_clock()):
             self._answers, self.report = 0, None
             self._depart()  # the clock jumped, so the scene slept, however briefly

@@ -23,6 +23,7 @@ from ..server.server import Server
 from . import planning
 from .candidates import prior_of
 from .departures import with_departures
+from .lag import FLASHES, Lag, LagMeter
 from .live.calibration_runner import CalibrationRunner
 from .live.diagnostics import Diagnostics
 from .live.inbox import Inbox
@@ -172,6 +173,20 @@ class Station:
                 session, catalogue, Outlets(self.server, self._inbox, Diagnostics(self._announce), self.jobs), speed
             )
         self.server.forget()
+
+    def lag(
+        self, settings: Settings, on_start: Callable[[], None], flashes: int = FLASHES, channel: str | None = None
+    ) -> Lag:
+        """Flash a patch for a photodiode, once a scene presses its button. Nothing is recorded."""
+        self._inbox = Inbox()
+        meter = LagMeter(self.source, self.server, self._inbox, settings, channel)
+        self._idle.close()
+        try:
+            with self._ended_by_signals():
+                on_start()
+                return meter.measure(flashes)
+        finally:
+            self.idle()
 
     def end(self) -> None:
         """Ask the running session to end. Any thread may call this."""

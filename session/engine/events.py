@@ -24,6 +24,8 @@ class Moment(Record):
     """Which of the session's XDF files."""
     arrived_at: int
     """How many samples that file held when we learnt of it, which tells apart two segments of a clock that reset."""
+    timed_by: str | None = None
+    """For a frame, what the scene said that it took the time from: `prediction`, `frame` or `estimate`."""
 
 
 class ModelSpec(Record):

@@ -78,7 +78,7 @@ class LiveRecording:
     def moment_of(self, stamp: Stamp) -> Moment:
         """Place a frame of the scene on the recording."""
         time_s = stamp.time_s - (0.0 if stamp.on_amplifier_clock else self._source.clock_offset_s())
-        return self._moment(time_s + self._settings.clock.display_lag_s, stamp.uncertainty_s)
+        return self._moment(time_s + self._settings.clock.display_lag_s, stamp.uncertainty_s, stamp.timed_by)
 
     def moment_at(self, host_time_s: float) -> Moment:
         offset_s = self._source.clock_offset_s()
@@ -100,9 +100,11 @@ class LiveRecording:
         if self._outlet:
             self._outlet.push(text, time_s + offset_s)
 
-    def _moment(self, time_s: float, uncertainty_s: float) -> Moment:
+    def _moment(self, time_s: float, uncertainty_s: float, timed_by: str | None = None) -> Moment:
         time_s = bounded(time_s + self._settings.clock.amplifier_lag_s)
-        return Moment(time_s=time_s, uncertainty_s=uncertainty_s, part=self.part, arrived_at=self.buffer.count)
+        return Moment(
+            time_s=time_s, uncertainty_s=uncertainty_s, part=self.part, arrived_at=self.buffer.count, timed_by=timed_by
+        )
 
     def _on_chunk(self, chunk: Chunk) -> None:
         self._inbox.later(self._append, chunk, time.perf_counter())

@@ -77,6 +77,17 @@ def test_a_clock_that_jumps_counts_as_a_sleep_and_a_time_from_before_it_is_refus
     assert_placed(received.next().stamp, truth_s)
 
 
+@pytest.mark.parametrize("off_s", [-1_400_000, -3, 3, 1.7e9])
+def test_a_time_on_another_clock_than_the_pongs_is_refused_from_the_first_message_on(join, received, off_s):
+    scene = join("scene", ahead_s=50)
+    for step in (1, 2):
+        scene.send(Press(step=step, time_s=scene.now() + off_s))
+        assert "from its arrival" in scene.next().reason
+    scene.send(Press(step=3, time_s=scene.now() + 0.05, timed_by="prediction"))
+    press = received.next()
+    assert (press.message.step, press.stamp.timed_by) == (3, "prediction")
+
+
 def test_a_press_from_a_scene_that_never_answers_pings_is_refused_and_holds_nothing_back(join, received):
     scene = join("scene", awake=False)
     scene.send(Press(step=1, time_s=1))

@@ -83,7 +83,8 @@ struct Probe {
     void stage(Next number) {
         const auto next = [&number] { return static_cast<float>(number()); };
         camera = {{next(), next(), next()}, {next(), next(), next()}, next(), int(next()), int(next())};
-        from = {camera.eye, next(), 2 * std::tan(camera.fieldOfView_rad / 2) / static_cast<float>(camera.height)};
+        from = {camera.eye, normalize(camera.target - camera.eye), next(),
+                2 * std::tan(camera.fieldOfView_rad / 2) / static_cast<float>(camera.height)};
         world = dw::World(30000, true);
     }
 
@@ -156,6 +157,7 @@ struct Probe {
         }
 
         if (verb == "frame") frame(number());
+        else if (verb == "restart") scene = dw::Scene(), scene.connect(takeWord(line), "http://127.0.0.1:8765#token=new");
         else if (verb == "stage") stage(number);
         else if (verb == "opened") scene.opened(now_s);
         else if (verb == "closed") scene.closed(static_cast<int>(number()), now_s);
@@ -171,7 +173,7 @@ struct Probe {
         } else if (!obey(scene, verb, line, now_s)) std::abort();
 
         const auto order = [](const dw::Order& given) {
-            static const char* const kKinds[] = {"connect", "disconnect", "text", "binary", "pair", "tone"};
+            static const char* const kKinds[] = {"connect", "disconnect", "text", "binary", "pair", "tone", "keep"};
             return "[" + dw::jsonText(kKinds[static_cast<int>(given.kind)]) + "," + hexJson(given.data) + "]";
         };
         return "{\"orders\":" + listJson(scene.takeOrders(), order) + dw::field("view", viewJson(scene, look)) + "}";

@@ -18,6 +18,7 @@ struct Material {
 const std::map<std::string, Material> kMaterials = {
     {"Sky", {dw::DwSkyVertex, dw::DwSkyPixel, false}},
     {"Columns", {dw::DwColumnsVertex, dw::DwColumnsPixel, false}},
+    {"Patch", {dw::DwPatchVertex, dw::DwPatchPixel, false}},
     {"Solid", {dw::DwSolidVertex, dw::DwSolidPixel, false}},
     {"Stars", {dw::DwStarsVertex, dw::DwStarsPixel, true}},
     {"Lamp", {dw::DwLampVertex, dw::DwLampPixel, true}},

@@ -67,9 +67,9 @@ def test_a_whole_trial_sends_the_shared_messages_on_a_clock_that_has_run_for_wee
     assert probe.do("opened") == [CLIENT["hello"]]
     probe.get("welcome")
     assert probe.get("ping") == [CLIENT["pong"]]
-    assert probe.get("ready") + probe.wait() == [CLIENT["shown"]]
+    assert probe.get("ready") + probe.wait() == [CLIENT["shown"] | {"timed_by": "estimate"}]
     assert probe.do("flick 1") == [CLIENT["choose"]]
-    assert probe.do("press") + probe.play(1) == [CLIENT["press"]]
+    assert probe.do("press") + probe.play(1) == [CLIENT["press"] | {"timed_by": "estimate"}]
     probe.get("imagine")
     probe.get("rating")
     probe.play(4.01)

@@ -6,6 +6,7 @@ from dreamwalking.cli.unreal import PLUGIN
 from dreamwalking.tests.protocol.fixtures.messages import BINARY, CLIENT, SERVER
 
 WORDS = json.loads((PLUGIN.parent / "web/src/captions.generated.json").read_text(encoding="utf-8"))["en"]
+TIMED = {"timed_by": "estimate"}
 TONE, HANG_UP, DIAL = ("tone", ""), ("disconnect", ""), ("connect", "ws://127.0.0.1:8765/ws")
 
 
@@ -16,10 +17,13 @@ def types(orders):
 def test_the_blackout_starts_at_once_and_lasts_its_time_however_early_the_guess_comes(probe):
     probe.join()
     assert (probe.do("press"), probe.view["black"]) == ([], True)
-    assert probe.play(1) == [{"type": "press", "step": 4, "time_s": 1.025}]
+    assert probe.play(1) == [{"type": "press", "step": 4, "time_s": 1.025} | TIMED]
     assert types(probe.get("imagine") + probe.do("press") + probe.play(0.5)) == ["shown"]
     assert (probe.get("cloud") + probe.play(3.49), probe.view["black"]) == ([], True)
-    assert (probe.play(0.02), probe.view["black"]) == ([TONE, {"type": "shown", "step": 7, "time_s": 5.035}], False)
+    assert (probe.play(0.02), probe.view["black"]) == (
+        [TONE, {"type": "shown", "step": 7, "time_s": 5.035} | TIMED],
+        False,
+    )
 
 
 @pytest.mark.parametrize(("name", "changes"), [("refusal", {}), ("ready", {"step": 5, "phase": "paused"})])
@@ -81,12 +85,35 @@ def test_the_next_run_is_paired_with_by_stick_and_inherits_no_cloud(probe):
     assert orders == [("pair", '{"code":"922001"}')]
     probe.do("paired 403 {}")
     assert "wrong" in probe.view["main"][0]
-    probe.do("paired 200", '{"token": "new"}')
+    assert probe.do("paired 200", '{"token": "new"}') == [("keep", "http://127.0.0.1:8765#token=new")]
     assert probe.wait() + probe.do("opened") == [DIAL, CLIENT["hello"] | {"token": "new"}]
     probe.get("welcome")
     probe.get("cloud")
     probe.play(0.1)
     assert (probe.view["link"], probe.view["particles"]) == ("open", 0)
+
+
+@pytest.mark.parametrize(
+    ("address", "token"),
+    [("http://127.0.0.1:8765/", "new"), ("http://127.0.0.1:8765/#token=own", "own"), ("http://127.0.0.1:876", None)],
+)
+def test_a_kept_pairing_is_offered_to_its_own_address_alone(probe, address, token):
+    orders = probe.do("restart", address) + probe.wait() + probe.do("opened")
+    assert [order["token"] for order in orders[1:]] == [token] * bool(token)
+
+
+def test_the_next_session_of_a_lab_day_inherits_no_cloud_and_no_picture(probe):
+    probe.join("kind")
+    probe.do("binary", BINARY["cloud"]["hex"])
+    probe.do("binary", BINARY["picture"]["hex"])
+    probe.play(1)
+    assert probe.view["particles"] and probe.view["card"][0] == {"example": "dog-1"}
+    probe.get("ready", step=0, phase="waiting", action=None, demo=None, prompt="Rest for a moment.")
+    assert types(probe.play(2)) == ["shown"]
+    assert (probe.view["main"], probe.view["particles"]) == (["Rest for a moment."], 0)
+    probe.get("kind")
+    assert types(probe.play(1)) == ["shown"]
+    assert not probe.view["particles"] and probe.view["card"][0] == "Only an example"
 
 
 @pytest.mark.parametrize(
@@ -161,5 +188,5 @@ def test_a_viewing_trial_is_shown_from_the_first_frame_that_has_its_picture(prob
     step = {"step": 5, "phase": "preview", "prompt": "", "pictures": ["dog-1"], "duration_s": 4}
     assert probe.get("rating", **step) + probe.play(1) == []
     probe.do("binary", BINARY["picture"]["hex"])
-    assert probe.play(1) == [{"type": "shown", "step": 5, "time_s": 2.025}]
+    assert probe.play(1) == [{"type": "shown", "step": 5, "time_s": 2.025} | TIMED]
     assert probe.view["main"] == [{"picture": "dog-1"}]

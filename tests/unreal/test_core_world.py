@@ -86,3 +86,13 @@ def test_the_cloud_is_fog_or_its_shape_on_the_right_side_and_the_floor_reflects_
     assert 10 < redness(around(firm, ball * [1, -0.85, 1], 4)) < redness(around(firm, ball, 8)) / 1.5
     probe.get("verdict", verdict=SERVER["verdict"]["verdict"] | {"outcome": "dissolve", "picture": None})
     assert redness(around(see(4), ball, 8)) < 0
+
+
+def test_while_lag_is_measured_there_is_black_or_a_white_patch_and_nothing_else(probe, see):
+    probe.join(phase="waiting", patch=False)
+    assert not see(0.1).any()
+    probe.get("ready", step=5, phase="waiting", patch=True)
+    assert [(order["type"], order["step"]) for order in probe.play()] == [("shown", 5)]
+    lit = see(0)
+    assert set(np.unique(lit)) == {0, 255} and lit[HEIGHT // 2, WIDTH // 2].all() and 0.05 < lit.mean() / 255 < 0.5
+    assert probe.view["main"] + probe.view["mark"] == []

@@ -131,6 +131,7 @@ def test_a_calibration_and_a_trial_each_outlive_a_dropped_connection(lab, native
     assert (result["trials"], trials[0].accepted) == (4, False)
     assert [trial.vividness for trial in trials if trial.accepted] == [4] * 4
     assert all(0 < trial.began.onset.uncertainty_s < 0.5 for trial in trials)
+    assert {trial.began.onset.timed_by for trial in trials} == {"estimate"}
     assert native.tones >= 1 + len(trials)
 
     lab.live(toml="session.blackout_s = 1\ndecoder.window_s = [0, 1]")

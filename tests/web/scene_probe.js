@@ -82,10 +82,13 @@
   }
   if (window.quest) {
     spy(navigator.xr, "requestSession", () => probe.asked.push("vr"));
+    const predict = () => {
+      frame.predicted_s = (performance.now() + (probe.predictAhead_ms ?? 30)) / 1000;
+      return 1000 * frame.predicted_s;
+    };
     // The emulator predicts "now". A headset predicts a later time, and the page must use it.
-    Object.defineProperty(XRFrame.prototype, "predictedDisplayTime", { get: () => 1000 * frame.start_s + 30 });
+    Object.defineProperty(XRFrame.prototype, "predictedDisplayTime", { get: predict });
     spy(XRFrame.prototype, "getViewerPose", () => {
-      frame.predicted_s = frame.start_s + 0.03;
       frame.xDown = quest.controllers.left.inputSource.gamepad.buttons[4].pressed;
     });
   }

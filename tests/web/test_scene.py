@@ -4,10 +4,11 @@ import pytest
 from playwright.sync_api import expect
 from pylsl import local_clock
 
-from dreamwalking.protocol.server import Refusal
 from dreamwalking.protocol.state import Candidates, Demo, Kind, Option, Progress, Verdict
 
 MARKUP = "<img src=x onerror=alert(1)><b>né"
+
+BE_REFUSED = """probe.socket.send('{"type": "nonsense"}')"""
 
 
 def test_space_turns_the_next_frame_black_for_the_whole_blackout_even_on_a_clock_weeks_old(script, view):
@@ -53,7 +54,7 @@ def test_the_light_returns_when_a_press_is_refused_ignored_or_interrupted(script
         script.state("ready", action="imagine", notice="Try again.")
 
     for setback, notice in [
-        (lambda: script.server.publish(Refusal(reason="No clock yet.")), "That press did not reach the session"),
+        (lambda: scene.page.evaluate(BE_REFUSED), "That press did not reach the session"),
         (lambda: scene.skip(601), "That press did not reach the session"),
         (interrupted, "Try again."),
     ]:
@@ -71,7 +72,7 @@ def test_a_step_is_reported_again_after_a_sleep_or_a_lost_connection(script, vie
     first = script.next("shown")
     scene.skip(3)
     scene.until(f"probe.pongs > {scene.page.evaluate('probe.pongs')}")
-    script.server.publish(Refusal(reason="The `shown` cannot be timed."))
+    scene.page.evaluate(BE_REFUSED)
     again = script.next("shown")
     assert (first.message.step, again.message.step) == (step, step)
     assert again.stamp.time_s <= local_clock() + again.stamp.uncertainty_s

@@ -32,6 +32,7 @@ def test_the_frame_that_sees_the_button_is_black_and_stamped_with_its_display_ti
     assert frames[first - 1]["draws"]
     assert not frames[first]["draws"]
     assert press.time_s == pytest.approx(frames[first]["predicted_s"], abs=1e-6)
+    assert press.timed_by == "prediction"
     assert quest.pixels().max() == 0
 
     quest.shows(script.state("imagine"))
@@ -45,6 +46,30 @@ def test_the_frame_that_sees_the_button_is_black_and_stamped_with_its_display_ti
         quest.frames()
     quest.tap("right", "a")
     assert script.next("rate").message.vividness == 4
+
+
+def test_a_prediction_on_another_clock_is_not_believed_a_hand_presses_nothing_and_the_patch_is_alone(script, quest):
+    for ahead_ms in (5000, -5000, "NaN"):
+        quest.page.evaluate(f"probe.predictAhead_ms = {ahead_ms}")
+        quest.shows(step := script.state("ready", action="imagine"))
+        shown = quest.sent("shown")[-1]
+        frame = quest.page.evaluate(f"probe.frames[{shown['frame']}]")
+        assert (shown["step"], shown["timed_by"]) == (step, "frame")
+        assert frame["start_s"] <= shown["time_s"] <= frame["end_s"]
+
+    quest.page.evaluate("probe.predictAhead_ms = 30")
+    hand = "Object.defineProperty(quest.controllers.right.inputSource, 'profiles', { value: ['oculus-hand'] })"
+    quest.page.evaluate(f"void {hand}")
+    quest.tap("right", "a")
+    assert not quest.sent("press")
+
+    quest.shows(script.state("waiting", patch=False))
+    assert quest.pixels().max() == 0
+    quest.shows(script.state("waiting", patch=True))
+    frames, first = quest.page.evaluate("probe.frames"), quest.sent("shown")[-1]["frame"]
+    assert (len(frames[first - 1]["draws"]), len(frames[first]["draws"])) == (0, 2)
+    lit = quest.pixels()
+    assert (lit[160, [120, 360]] == 255).all() and lit.mean() == pytest.approx(255 / 4, rel=0.05)
 
 
 def test_speech_is_sent_only_while_held_and_the_verdict_is_drawn_within_budget(script, quest):

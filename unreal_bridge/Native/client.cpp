@@ -60,7 +60,7 @@ private:
             scene.paired(0, "");  // this client takes its token from the link
         } else if (order.kind == Kind::Tone) {
             printLine(R"({"tone":true})");
-        } else if (socket_) {
+        } else if (socket_ && order.kind != Kind::KeepPairing) {
             unsent_.push_back(order);
             lws_callback_on_writable(socket_);
         }

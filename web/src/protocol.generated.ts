@@ -30,6 +30,7 @@ export interface Protocol {
     | Note
     | Turn
     | Connect
+    | MeasureLag
     | Admit
     | Calibrate
     | GoLive
@@ -65,6 +66,7 @@ export interface Shown {
   type: "shown";
   step: number;
   time_s: number;
+  timed_by: ("prediction" | "frame" | "estimate") | null;
 }
 /**
  * The A button. Where the state's `action` is `imagine`, `time_s` is the display time of the first black frame.
@@ -73,6 +75,7 @@ export interface Press {
   type: "press";
   step: number;
   time_s: number;
+  timed_by: ("prediction" | "frame" | "estimate") | null;
 }
 /**
  * Where the state has `can_drop`: put the cloud aside, or go on without the retries.
@@ -201,6 +204,12 @@ export interface Connect {
    * Its `key`.
    */
   amplifier: string;
+}
+/**
+ * Flash a patch in the scene, for a photodiode. The result comes as `news`.
+ */
+export interface MeasureLag {
+  type: "measure-lag";
 }
 /**
  * Seat a participant, who is added if they are new. `consents` replaces what is on record.
@@ -343,6 +352,10 @@ export interface State {
   guess: Guess | null;
   verdict: Verdict | null;
   demo: Demo | null;
+  /**
+   * Not null while lag is measured. Show only black and, if true, a white patch in the middle of each eye.
+   */
+  patch: boolean | null;
 }
 export interface Progress {
   done: number;
@@ -482,6 +495,10 @@ export interface Day {
    * What is being done. Requests are ignored meanwhile, and while `running`.
    */
   busy: string | null;
+  /**
+   * Whether a `control` with the action `end` stops what the day is `busy` with.
+   */
+  stoppable: boolean;
   /**
    * Why the last request failed.
    */

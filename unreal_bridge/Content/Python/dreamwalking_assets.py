@@ -16,6 +16,7 @@ NOW = ("Eye", "Centre", "Lamp", "Glow", "Form", "Change", "Display", "Pose")
 SURFACES = {
     "Sky": unreal.BlendMode.BLEND_OPAQUE,
     "Columns": unreal.BlendMode.BLEND_OPAQUE,
+    "Patch": unreal.BlendMode.BLEND_OPAQUE,
     "Solid": unreal.BlendMode.BLEND_MASKED,
     "Stars": unreal.BlendMode.BLEND_ALPHA_COMPOSITE,
     "Lamp": unreal.BlendMode.BLEND_ALPHA_COMPOSITE,

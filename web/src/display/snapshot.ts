@@ -40,6 +40,11 @@ export class Snapshot implements Listener {
     return this.link === "open" && this.state?.phase === "imagine";
   }
 
+  /** While lag is measured, whether the patch is lit. Nothing else is drawn meanwhile. */
+  get patch(): boolean | null {
+    return this.link === "open" ? (this.state?.patch ?? null) : null;
+  }
+
   /** Whether a viewing trial still lacks its picture. Its onset is the first frame that has it. */
   get awaitsPicture(): boolean {
     return this.state?.cue === null && !this.state.pictures.every((key) => this.pictures.get(key));

@@ -6,6 +6,7 @@ import type { Caption } from "./caption";
 import { byId } from "./dom";
 import { Orbit } from "./orbit";
 import { drawOverlay } from "./overlay";
+import { patchScene } from "./patch";
 import type { Snapshot } from "./snapshot";
 
 const FIELD_OF_VIEW = 44;
@@ -19,6 +20,7 @@ export class Stage {
   /** Where the headset's own space lies in the world. On a monitor it is the origin. */
   readonly rig = new Group().add(this.camera);
   private readonly orbit = new Orbit(this.camera, this.world.centre, this.renderer.domElement);
+  private readonly patch = patchScene();
   private resting = false;
   private black = false;
   private previous_s = 0;
@@ -52,15 +54,15 @@ export class Stage {
     drawOverlay(caption);
   }
 
-  /** Draw one frame. If `black`, it holds nothing at all. */
-  draw(time_s: number, black: boolean): void {
+  /** Draw one frame. If `black`, it holds nothing at all, or only the photodiode's `patch`. */
+  draw(time_s: number, black: boolean, patch = false): void {
     if (black !== this.black) document.body.classList.toggle("black", black);
     this.black = black;
     if (black || this.resting) this.world.darken();
     else this.world.advance(Math.max(0, time_s - this.previous_s), this.renderer.domElement.height);
     this.previous_s = time_s;
     this.scene.visible = !black;
-    this.renderer.render(this.scene, this.camera);
+    this.renderer.render(patch ? this.patch : this.scene, this.camera);
   }
 }
 

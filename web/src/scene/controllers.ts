@@ -16,6 +16,8 @@ const A_OR_X = 4;
 const B_OR_Y = 5;
 const STICK_X = 2;
 
+const isHand = (profile: string) => /(^|-)hand(-|$)/.test(profile);
+
 export class Controllers {
   private down = 0;
   private leaning = false;
@@ -24,9 +26,10 @@ export class Controllers {
     let down = 0;
     let lean = 0;
     for (let hand = 0; hand < sources.length; hand++) {
-      const gamepad = sources[hand]?.gamepad;
-      if (!gamepad) continue;
-      const { buttons, axes } = gamepad;
+      const source = sources[hand];
+      // A bare hand has a gamepad too, whose buttons are gestures.
+      if (!source?.gamepad || source.hand || source.profiles.some(isHand)) continue;
+      const { buttons, axes } = source.gamepad;
       for (let button = GRIP; button <= B_OR_Y; button++) if (buttons[button]?.pressed) down |= 1 << button;
       lean += axes[STICK_X] ?? 0;
     }

@@ -1,17 +1,18 @@
 /** The participant's page, in a headset or on a monitor. */
 
-import { now } from "../connection";
 import { captionOf } from "../display/caption";
 import { Snapshot } from "../display/snapshot";
 import { Stage } from "../display/stage";
 import { findToken } from "../token";
 import { Chooser } from "./chooser";
 import { Controls } from "./controls";
+import { FrameClock } from "./frame_clock";
 import { Headset } from "./headset";
 import { Pairing } from "./pairing";
 import { Participant } from "./participant";
 
 const snapshot = new Snapshot();
+const clock = new FrameClock();
 const stage = new Stage();
 const participant = new Participant(snapshot);
 const controls = new Controls(participant);
@@ -36,9 +37,10 @@ addEventListener("blur", () => headset.session || participant.interrupt());
 document.addEventListener("visibilitychange", () => headset.session || !document.hidden || participant.interrupt());
 
 stage.renderer.setAnimationLoop((_, frame?: XRFrame) => {
-  const time_s = frame?.predictedDisplayTime ? frame.predictedDisplayTime / 1000 : now();
+  clock.read(frame);
+  const { time_s } = clock;
   if (frame) headset.poll(frame);
-  participant.advance(time_s);
+  participant.advance(clock);
   const { black } = participant;
   // Lettering takes milliseconds, which the first black frame cannot spare.
   if (snapshot.changed && !black) {
@@ -51,5 +53,5 @@ stage.renderer.setAnimationLoop((_, frame?: XRFrame) => {
     chooser.show();
   }
   if (frame) headset.advance(time_s, black);
-  stage.draw(time_s, black);
+  stage.draw(time_s, black, snapshot.patch === true);
 });

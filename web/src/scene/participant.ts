@@ -6,6 +6,7 @@ import type { Snapshot } from "../display/snapshot";
 import { wordsFor } from "../display/words";
 import type { Choose, State } from "../protocol.generated";
 import { Blackout } from "./blackout";
+import type { FrameTime } from "./frame_clock";
 import { Microphone } from "./microphone";
 import { audio, tone } from "./sound";
 
@@ -19,10 +20,11 @@ export class Participant implements Listener, Local {
   speaking = false;
   private holdingSpeak = false;
   private shownStep = -1;
+  private timedBy: FrameTime["timed_by"] = null;
   /** Whether eyes may be closed, with no blackout of this page's own to end in a tone. */
   private toneOwed = false;
   private readonly blackout = new Blackout({
-    began: (step, time_s) => this.send({ type: "press", step, time_s }),
+    began: (step, time_s) => this.send({ type: "press", step, time_s, timed_by: this.timedBy }),
     ended: (taken) => {
       tone();
       // Should the server take the press after all, its trial would have light in it.
@@ -35,7 +37,7 @@ export class Participant implements Listener, Local {
   constructor(private readonly snapshot: Snapshot) {}
 
   get black(): boolean {
-    return this.blackout.active || this.snapshot.imagining;
+    return this.blackout.active || this.snapshot.imagining || this.snapshot.patch !== null;
   }
 
   /** The state, if the participant can see it and answer it. */
@@ -71,10 +73,11 @@ export class Participant implements Listener, Local {
   }
 
   /** Call before drawing each frame, with the time at which it will be displayed. */
-  advance(time_s: number): void {
+  advance({ time_s, timed_by }: FrameTime): void {
+    this.timedBy = timed_by;
     this.blackout.advance(time_s);
     const { state, link, imagining } = this.snapshot;
-    if (!state || link !== "open" || state.step === this.shownStep || (this.black && !imagining)) return;
+    if (!state || link !== "open" || state.step === this.shownStep || (this.blackout.active && !imagining)) return;
     if (this.snapshot.awaitsPicture) return;
     if (state.phase === "rest-closed") {
       // A page that nobody has touched since it was loaded is silent, and the rest would end unannounced.
@@ -83,7 +86,7 @@ export class Participant implements Listener, Local {
       if (notice) return;
     }
     this.shownStep = state.step;
-    this.send({ type: "shown", step: state.step, time_s });
+    this.send({ type: "shown", step: state.step, time_s, timed_by });
   }
 
   /** The A button. */
@@ -93,7 +96,7 @@ export class Participant implements Listener, Local {
     this.tell(null);
     if (this.vividness !== null) this.rate(this.vividness);
     else if (state.action === "imagine") this.blackout.start(state);
-    else if (state.action === "continue") this.send({ type: "press", step: state.step, time_s: now() });
+    else if (state.action === "continue") this.send({ type: "press", step: state.step, time_s: now(), timed_by: null });
   }
 
   /** The B button, going down or coming up. */

@@ -109,11 +109,17 @@ FDreamWalkingShapes::FDreamWalkingShapes(ADreamWalkingStage& InStage)
 	}
 }
 
-void FDreamWalkingShapes::Advance(const dw::Scene& Scene, float DeltaSeconds, const FVector& Eye, double HeightCm)
+void FDreamWalkingShapes::Advance(
+	const dw::Scene& Scene, float DeltaSeconds, const FVector& Eye, const FRotator& Gaze, double HeightCm)
 {
-	const FVector Metres = (Stage.GetActorTransform().InverseTransformPosition(Eye) + FVector(0.0, 0.0, HeightCm)) / 100.0;
+	const FTransform& ToWorld = Stage.GetActorTransform();
+	const auto InCoreAxes = [](const FVector& Own)
+	{
+		return dw::float3(static_cast<float>(Own.Y), static_cast<float>(Own.Z), static_cast<float>(-Own.X));
+	};
 	dw::Viewpoint From;
-	From.eye = dw::float3(static_cast<float>(Metres.Y), static_cast<float>(Metres.Z), static_cast<float>(-Metres.X));
+	From.eye = InCoreAxes((ToWorld.InverseTransformPosition(Eye) + FVector(0.0, 0.0, HeightCm)) / 100.0);
+	From.ahead = InCoreAxes(ToWorld.InverseTransformVectorNoScale(Gaze.Vector()));
 	From.cloudHeight_m = static_cast<float>(HeightCm / 100.0);
 	World.advance(Scene, DeltaSeconds, From);
 	for (int32 Index = 0; Index < Layers.Num(); ++Index)

@@ -12,8 +12,8 @@ class FDreamWalkingShapes
 {
 public:
 	explicit FDreamWalkingShapes(ADreamWalkingStage& InStage);
-	/** The stage stands at the middle of the cloud, `HeightCm` above the floor. `Eye` is in the world. */
-	void Advance(const dw::Scene& Scene, float DeltaSeconds, const FVector& Eye, double HeightCm);
+	/** The stage stands at the middle of the cloud, `HeightCm` above the floor. `Eye` and `Gaze` are in the world. */
+	void Advance(const dw::Scene& Scene, float DeltaSeconds, const FVector& Eye, const FRotator& Gaze, double HeightCm);
 
 private:
 	/** The stage keeps the component alive, and the component its material. Both are null if the material is missing. */

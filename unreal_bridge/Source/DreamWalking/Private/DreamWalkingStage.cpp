@@ -132,7 +132,7 @@ void ADreamWalkingStage::Tick(float DeltaSeconds)
 	const FQuat Facing = Gaze.Quaternion() * FRotator(0.0, 180.0, 0.0).Quaternion();
 	MarkPanel->SetWorldLocationAndRotation(Eye + Gaze.RotateVector(FVector(150.0, 0.0, 62.0)), Facing);
 
-	Shapes->Advance(Scene, DeltaSeconds, Eye, HeightCm);
+	Shapes->Advance(Scene, DeltaSeconds, Eye, Gaze, HeightCm);
 	// Lettering takes milliseconds, which the first black frame cannot spare.
 	if (!bBlack && DrawnRevision != Scene.revision())
 	{

@@ -16,9 +16,16 @@
 #include "Misc/App.h"
 #include "Misc/CommandLine.h"
 #include "Misc/CoreDelegates.h"
+#include "Misc/FileHelper.h"
 #include "Misc/Parse.h"
+#include "Misc/Paths.h"
 #include "Sound/SoundWaveProcedural.h"
 #include "WebSocketsModule.h"
+
+static FString DreamWalkingPairingFile()
+{
+	return FPaths::Combine(FPaths::ProjectSavedDir(), TEXT("DreamWalkingPairing.txt"));
+}
 
 void UDreamWalkingSubsystem::Initialize(FSubsystemCollectionBase& Collection)
 {
@@ -69,7 +76,13 @@ const dw::Scene& UDreamWalkingSubsystem::BeginFrame(const dw::Buttons& Buttons)
 	return *Scene;
 }
 
-void UDreamWalkingSubsystem::Connect(const FString& Link) { Scene->connect(dw::ToUtf8(Link)); }
+void UDreamWalkingSubsystem::Connect(const FString& Link)
+{
+	FString Pairing;
+	FFileHelper::LoadFileToString(Pairing, *DreamWalkingPairingFile());
+	Scene->connect(dw::ToUtf8(Link), dw::ToUtf8(Pairing));
+}
+
 void UDreamWalkingSubsystem::Pair(const FString& Code) { Scene->pair(dw::ToUtf8(Code)); }
 void UDreamWalkingSubsystem::Press() { Scene->press(FPlatformTime::Seconds()); }
 void UDreamWalkingSubsystem::Flick(int32 Direction) { Scene->flick(Direction); }
@@ -178,6 +191,9 @@ void UDreamWalkingSubsystem::CarryOutOrders()
 			break;
 		case dw::Order::Kind::Tone:
 			SoundTone();
+			break;
+		case dw::Order::Kind::KeepPairing:
+			FFileHelper::SaveStringToFile(dw::FromUtf8(Order.data), *DreamWalkingPairingFile());
 			break;
 		}
 	}

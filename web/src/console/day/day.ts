@@ -31,7 +31,7 @@ export function showDay(day: Day, send: Send): void {
   byId<HTMLFieldSetElement>("day-page").disabled = held;
   redraw("day-page", [step, page.data(day)], () => page.build(day, send));
   redraw("steps", [step, held, seat !== null], () => steps(day, held, send));
-  redraw("day-notice", [day.problem, day.busy, day.news, day.running, step], () => notice(day, send));
+  redraw("day-notice", [day.problem, day.busy, day.stoppable, day.news, day.running, step], () => notice(day, send));
   redraw("computer", [checks, models], () => [
     html("h2", {}, "This computer"),
     checkList(checks),
@@ -68,7 +68,8 @@ function notice(day: Day, send: Send): HTMLElement[] {
     const stop = action("Stop the replay", () => send({ type: "control", action: "end", step: null }));
     return [html("p", { class: "banner calm" }, "The replay plays once a scene or the audience page is open. ", stop)];
   }
-  if (day.busy) return [html("p", { class: "banner calm" }, `${day.busy}…`)];
+  const stop = day.stoppable ? action("Stop", () => send({ type: "control", action: "end", step: null })) : "";
+  if (day.busy) return [html("p", { class: "banner calm" }, `${day.busy}… `, stop)];
   if (day.problem) return [html("p", { class: "banner" }, day.problem)];
   return day.news ? [html("p", { class: "banner calm" }, day.news)] : [];
 }

@@ -24,7 +24,7 @@ export const amplifier: Page = {
       return offer(name, detail, action(text, connect, !day.amplifier && simulated === alone, `${text} ${name}`));
     });
     const lead = day.amplifier ? `${day.amplifier.name} is connected.` : alone ? NONE_FOUND : "These are in sight.";
-    return [...interrupted(day, send), ...heading("Choose the amplifier", lead), ...rows];
+    return [...interrupted(day, send), ...heading("Choose the amplifier", lead), ...rows, lag(day, send)];
   },
 };
 
@@ -100,6 +100,17 @@ export const cap: Page = {
     ),
   ],
 };
+
+function lag({ amplifier }: Day, send: Send): HTMLElement | "" {
+  if (!amplifier || amplifier.key === "simulator") return "";
+  const detail =
+    "Once for each headset and amplifier, with a photodiode on a lens. The scene flashes for half a minute.";
+  return offer(
+    "The display's lag",
+    detail,
+    action("Measure the lag", () => send({ type: "measure-lag" })),
+  );
+}
 
 function describe({ sessions, calibrated, problem }: PersonRow): string {
   return problem ?? `${counted(sessions, "session")} so far, ${calibrated ? "and a" : "but no"} calibration.`;

@@ -12,6 +12,7 @@ public:
     explicit CaptionWriter(const Scene& scene) : scene_(scene), state_(scene.snapshot().state) {}
 
     Caption write() {
+        if (scene_.patch().has_value()) return out_;
         const Link::Status status = scene_.link().status();
         out_.low = scene_.snapshot().trial().has_value();
         if (state_.simulated) add(out_.mark, Style::Notice, say(Word::Simulated));

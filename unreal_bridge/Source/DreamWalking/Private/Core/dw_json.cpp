@@ -47,8 +47,9 @@ private:
         if (token("{")) return members(out, "}", depth);
         if (take("[")) return members(out, "]", depth);
         if (take("\"")) return text(out.text_);
-        out.true_ = take("true");
-        return out.true_ || take("false") || take("null") || number(out);
+        if (take("true")) out.flag_ = true;
+        else if (take("false")) out.flag_ = false;
+        return out.flag_.has_value() || take("null") || number(out);
     }
 
     bool members(Json& out, std::string_view end, int depth) {

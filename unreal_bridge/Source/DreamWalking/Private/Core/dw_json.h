@@ -20,7 +20,8 @@ public:
     std::optional<double> number() const { return number_; }
     std::optional<int> count() const;
     std::optional<float> probability() const;
-    bool isTrue() const { return true_; }
+    bool isTrue() const { return flag_.value_or(false); }
+    std::optional<bool> flag() const { return flag_; }
     bool isObject() const { return !keys_.empty(); }
 
 private:
@@ -29,7 +30,7 @@ private:
     std::vector<Json> items_;
     std::string text_;
     std::optional<double> number_;
-    bool true_ = false;
+    std::optional<bool> flag_;
 };
 
 std::string jsonText(std::string_view text);

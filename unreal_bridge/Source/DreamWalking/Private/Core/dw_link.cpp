@@ -13,7 +13,7 @@ constexpr double kSilence_s = 5;
 
 }  // namespace
 
-bool Link::aim(std::string_view address) {
+bool Link::aim(std::string_view address, std::string_view pairing) {
     constexpr std::string_view kToken = "#token=", kSpace = " \t\r\n";
     const std::size_t start = address.find_first_not_of(kSpace);
     if (start == address.npos) return false;
@@ -22,6 +22,7 @@ bool Link::aim(std::string_view address) {
     const std::string_view origin = address.substr(0, address.find_first_of("/#?", host));
     if (host == 0 || origin.size() == host) return false;
     origin_ = origin.substr(4);
+    if (address.find(kToken) == address.npos && pairing.substr(0, pairing.find(kToken)) == origin) address = pairing;
     const std::size_t token = address.find(kToken);
     admit(token == address.npos ? std::string() : std::string(address.substr(token + kToken.size())));
     return true;

@@ -15,6 +15,7 @@ struct Order {
         SendBinary,
         Pair,  // POST the JSON in `data` to Link::pairUrl(), and give the answer to Scene::paired
         Tone,
+        KeepPairing,  // store `data`, and give it to Scene::connect when the app next starts
     };
     Kind kind;
     std::string data;
@@ -24,9 +25,11 @@ class Link {
 public:
     enum class Status { Unpaired, Connecting, Open, Lost };
 
-    // Takes the link that a session prints. Without its `#token=`, the status is Unpaired. False if it is no link.
-    bool aim(std::string_view address);
+    // Takes the link that a session prints. Without its `#token=`, a `pairing` with the same address is used, or
+    // else the status is Unpaired. False if it is no link.
+    bool aim(std::string_view address, std::string_view pairing);
     void admit(std::string token);
+    std::string pairing() const { return "http" + origin_ + "#token=" + token_; }
     std::string pairUrl() const { return "http" + origin_ + "/pair"; }
 
     void advance(double now_s);

@@ -4,8 +4,8 @@
 
 namespace dw {
 
-void Scene::connect(std::string_view address) {
-    tell(link_.aim(address) ? Notice::None : Notice::BadAddress);
+void Scene::connect(std::string_view address, std::string_view pairing) {
+    tell(link_.aim(address, pairing) ? Notice::None : Notice::BadAddress);
     followLink();
 }
 
@@ -17,8 +17,12 @@ void Scene::pair(std::string_view code) {
 
 void Scene::paired(int status, std::string_view body) {
     const std::string token = Json::parse(body)["token"].text();
-    if (status == 200 && !token.empty()) link_.admit(token);
-    else tell(status == 403 ? Notice::WrongCode : Notice::NoServer);
+    if (status == 200 && !token.empty()) {
+        link_.admit(token);
+        link_.orders.push_back({Order::Kind::KeepPairing, link_.pairing()});
+    } else {
+        tell(status == 403 ? Notice::WrongCode : Notice::NoServer);
+    }
     followLink();
 }
 
@@ -50,7 +54,7 @@ void Scene::binary(std::string_view piece, bool last, double now_s) {
 void Scene::advance(double now_s, double display_s) {
     link_.advance(now_s);
     followLink();
-    const std::string time = field("time_s", jsonSeconds(display_s));
+    const std::string time = field("time_s", jsonSeconds(display_s)) + field("timed_by", jsonText("estimate"));
     if (blackout_ && !blackout_->end_s) {
         blackout_->end_s = display_s + blackout_->pressedOn.blackout_s;
         link_.send("press", field("step", blackout_->pressedOn.step) + time);
@@ -162,7 +166,9 @@ void Scene::hear(const float* samples, int frames, int channels, int rate_hz) {
 
 std::vector<Order> Scene::takeOrders() { return std::exchange(link_.orders, std::vector<Order>()); }
 
-bool Scene::resting() const { return snapshot_.state.phase == "rest-open" || snapshot_.state.phase == "rest-closed"; }
+bool Scene::resting() const {
+    return snapshot_.state.phase == "rest-open" || snapshot_.state.phase == "rest-closed" || patch().has_value();
+}
 
 bool Scene::idle() const {
     const std::string& phase = snapshot_.state.phase;
@@ -172,6 +178,8 @@ bool Scene::idle() const {
 void Scene::takeState(State next) {
     const State before = std::exchange(snapshot_.state, std::move(next));
     const State& state = snapshot_.state;
+    // Between sessions. The next one's trials are numbered as the last one's were.
+    if (state.phase == "waiting") snapshot_.forget();
     link_.gotState();
     revision_++;
     if (state.step != before.step) {

@@ -21,7 +21,7 @@ class Scene {
 public:
     static constexpr std::size_t kCodeDigits = 6;
 
-    void connect(std::string_view address);
+    void connect(std::string_view address, std::string_view pairing = {});
     void pair(std::string_view code);
     // `status` is 0 if there was no answer.
     void paired(int status, std::string_view body);
@@ -56,6 +56,8 @@ public:
     bool black() const { return blackout_ || imagining(); }
     // While it is true, draw the caption alone.
     bool resting() const;
+    // While lag is measured, whether the photodiode's patch is lit. The scene is `resting`, with no caption.
+    std::optional<bool> patch() const { return open() ? snapshot_.state.patch : std::nullopt; }
     // Whether no session is under way, so that the headset may be changing heads.
     bool idle() const;
     bool speaking() const { return voice_.recording(); }

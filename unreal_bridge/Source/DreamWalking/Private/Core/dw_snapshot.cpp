@@ -22,6 +22,12 @@ void Snapshot::add(const Frame& frame) {
     }
 }
 
+void Snapshot::forget() {
+    clouds_.clear();
+    solids_.clear();
+    slots_.clear();
+}
+
 std::optional<int> Snapshot::trial() const {
     if (state.guess) return state.guess->trial;
     if (state.verdict) return state.verdict->trial;

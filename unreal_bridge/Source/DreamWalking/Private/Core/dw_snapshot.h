@@ -9,6 +9,8 @@ namespace dw {
 class Snapshot {
 public:
     void add(const Frame& frame);
+    // Drops every cloud, solid and picture.
+    void forget();
 
     // The trial whose guess or verdict is on display.
     std::optional<int> trial() const;

@@ -68,6 +68,7 @@ std::optional<State> readState(const Json& message) {
     state.canDrop = message["can_drop"].isTrue();
     state.canMiss = message["can_miss"].isTrue();
     state.canType = state.trial && message["can_type"].isTrue();
+    state.patch = message["patch"].flag();
     state.pictures = readTexts(message["pictures"]);
 
     if (const Json& from = message["progress"]; from.isObject()) {

@@ -52,6 +52,7 @@ struct State {
     double blackout_s = 0;
     std::optional<double> duration_s;
     std::optional<int> trial, undoable;
+    std::optional<bool> patch;
     std::vector<std::string> pictures;
     std::optional<Progress> progress;
     std::optional<Candidates> candidates;

@@ -54,6 +54,7 @@ World::World(int particles, bool scenery) : look(particles), particles_(particle
         for (const bool mirrored : {false, true}) add("Lamp", mirrored, lamp);
         add("Floor", false, std::make_shared<const Mesh>(floorDisc()));
     }
+    add("Patch", false, std::make_shared<const Mesh>(squares(1, 1)));
     add("Solid", false);
     add("Cloud", false, std::make_shared<const Mesh>(squares(particles, 1)));
 }
@@ -97,6 +98,9 @@ void World::advance(const Scene& scene, float elapsed_s, const Viewpoint& from) 
         } else if (layer.surface == "Solid") {
             layer.mesh = look.solid;
             layer.visible = look.solidity() > 0;
+        } else if (layer.surface == "Patch") {
+            layer.now.Centre = from.eye + from.ahead;
+            layer.visible = scene.patch().value_or(false);
         }
     }
 }

@@ -40,7 +40,7 @@ struct Layer {
 };
 
 struct Viewpoint {
-    float3 eye;
+    float3 eye, ahead{0, 0, -1};
     float cloudHeight_m = 1.4f;
     float pixel_rad = 0.001f;  // about that of a Quest 3
 };
