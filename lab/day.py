@@ -16,7 +16,7 @@ from ..protocol import day as asks
 from ..protocol.day import Day, DayRequest, Step
 from ..retrieval.catalogue import STARTER, Catalogue
 from ..server.server import Server
-from ..session.export import export_session
+from ..session.export.writing import export_session
 from ..session.live.calibration_runner import NoCalibrationError
 from ..session.store.participant import Participant
 from ..session.store.session import Session

@@ -5,6 +5,7 @@
 #include "Engine/Engine.h"
 #include "HeadMountedDisplayTypes.h"
 #include "IXRTrackingSystem.h"
+#include "Misc/EngineVersionComparison.h"
 
 ADreamWalkingPawn::ADreamWalkingPawn()
 {
@@ -34,7 +35,11 @@ void ADreamWalkingPawn::BeginPlay()
 	Super::BeginPlay();
 	if (GEngine->XRSystem.IsValid())
 	{
+#if UE_VERSION_OLDER_THAN(5, 6, 0)
+		GEngine->XRSystem->SetTrackingOrigin(EHMDTrackingOrigin::Stage);
+#else
 		GEngine->XRSystem->SetTrackingOrigin(EHMDTrackingOrigin::LocalFloor);
+#endif
 	}
 }
 
