@@ -1,6 +1,6 @@
 """How often does a calibration say "enough" on noise, and how soon with a signal?
 
-python -m dreamwalking.scripts.benchmarks.session.stopping ../shared photos-catalogue [--runs 200]
+python -m dreamwalking.scripts.benchmarks.session.stopping ../shared photos-catalogue [--runs 400]
 
 The controls are not run. They can only take an "enough" away.
 """
@@ -19,8 +19,8 @@ from ....decoder.fitting.fit import fit
 from ....session.training.stopping import StoppingRule
 from ..decoder.virtual import SETTINGS, VirtualParticipant, parser_for, space_at
 
-DESIGNS = ((10, 12), (4, 10), (2, 20))
-"""Anchors and blocks."""
+DESIGNS = ((10, 12, 1.0), (4, 10, 0.25), (2, 20, 0.25))
+"""Anchors, blocks, and the share of the runs."""
 CHANNELS = 8
 
 
@@ -42,10 +42,10 @@ def looks(trials: Trials, space: ConceptSpace, until_met: bool = False) -> tuple
     return first, [score.advice == "ready" for score in rule.scores]
 
 
-def on_noise(shared: Path, whole: ConceptSpace, runs: int) -> None:
+def on_noise(shared: Path, whole: ConceptSpace, most_runs: int) -> None:
     people = [background(shared, person) for person in ("S001", "S002", "S003")]
-    for anchors, blocks in DESIGNS:
-        counts, count = Counter(), anchors * blocks
+    for anchors, blocks, share in DESIGNS:
+        counts, count, runs = Counter(), anchors * blocks, round(share * most_runs)
         for seed in range(runs):
             rng, person = np.random.default_rng((seed, anchors)), people[seed % 3]
             space = whole.narrowed(np.sort(rng.choice(len(whole.ids), anchors, replace=False)))
@@ -78,7 +78,7 @@ def with_signal(shared: Path, whole: ConceptSpace) -> None:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--runs", type=int, default=200, help="on noise, for each design")
+    parser.add_argument("--runs", type=int, default=400, help="on noise, for the default design")
     arguments = parser.parse_args()
     whole = space_at(arguments.catalogue)
     with_signal(arguments.shared, whole)
