@@ -195,8 +195,12 @@ class LabDay:
         self._visit.study = study
         if "recording" not in consents:
             self._update(step="sessions", news="Without their consent to recording, no new session can start.")
+        elif self._room.amplifier is None:
+            self._update(step="sessions" if participant.session_folders() else "amplifier")
         else:
-            self._update(step="cap" if self._room.amplifier else "sessions")
+            if self._day.amplifier == GTEC:
+                self._connect(GTEC.key)  # or its impedances would be the last person's
+            self._update(step="cap")
 
     def _resume(self, name: str) -> None:
         """After a crash this is the first request, so it seats the participant and finds the amplifier again."""

@@ -5,14 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..decoder.model import Model
-from ..protocol.day import CalibrationResult, CheckRow, PersonRow, SessionRow
+from ..protocol.day import PersonRow, SessionRow
 from ..protocol.status import NoteRow
-from ..retrieval.catalogue import Catalogue
 from ..session.engine.engine import Engine
 from ..session.engine.events import Fitted, Opened
-from ..session.live.calibration_runner import alpha_finding
-from ..session.results import held_out_accuracy
 from ..session.store.calibration import Calibration
 from ..session.store.days import is_today
 from ..session.store.participant import Participant
@@ -31,7 +27,7 @@ def person_row(participant: Participant) -> PersonRow:
 
 def session_rows(participant: Participant) -> tuple[SessionRow, ...]:
     rows, folders = [], participant.session_folders()
-    fitted = {source for calibration in _calibrations(participant) for source in calibration.manifest.sources}
+    fitted = {source for calibration in calibrations_of(participant) for source in calibration.manifest.sources}
     for folder in reversed(folders):
         with suppress(InputError):
             session = Session(folder)
@@ -57,33 +53,14 @@ def engine_of(session: Session) -> Engine:
     return engine
 
 
-def result_of(calibration: Calibration, model: Model, catalogue: Catalogue) -> CalibrationResult:
-    score, sessions = model.score, sessions_of(calibration)
-    trials = [trial for session in sessions for trial in session.ledger().trials]
-    ratios = [trial.measured.alpha_ratio for trial in trials if trial.measured and trial.measured.alpha_ratio]
-    sees, finding = alpha_finding(ratios[-1]) if ratios else (False, "")
-    rejected = [trial.rejected for trial in trials if trial.rejected]
-    remarks = [f"Trials not used: {len(rejected)}. {' '.join(dict.fromkeys(rejected))}"] * bool(rejected)
-    remarks += [f"Channels left out: {', '.join(model.excluded)}."] * bool(model.excluded)
-    return CalibrationResult(
-        advice=score.advice,
-        reason=score.reason,
-        score=held_out_accuracy(score),
-        anchors=tuple(catalogue.name(anchor) for anchor in model.anchors if anchor in catalogue.ids),
-        alpha=CheckRow(name="alpha", status="ok" if sees else "note", detail=finding) if ratios else None,
-        remarks=tuple(remarks),
-        simulated=calibration.manifest.simulated,
-        aligned=is_today(model.day),
-    )
-
-
 def sessions_of(calibration: Calibration) -> list[Session]:
     """Return the sessions that it was fitted from, oldest first."""
     folders = (calibration.folder.parents[1] / "sessions" / Path(name).name for name in calibration.manifest.sources)
     return [session for folder in sorted(folders) if folder.is_dir() and (session := Session.find(folder))]
 
 
-def _calibrations(participant: Participant) -> list[Calibration]:
+def calibrations_of(participant: Participant) -> list[Calibration]:
+    """Return those that can be read, oldest first."""
     found = []
     for number in participant.calibration_numbers():
         with suppress(InputError):

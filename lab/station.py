@@ -25,6 +25,8 @@ from ..session.store.session import Session
 
 
 class LabStation(Station):
+    measures_impedances = True
+
     def __init__(
         self,
         settings: Settings,

@@ -11,12 +11,14 @@ from ..configs.settings import Settings
 from ..protocol.day import CalibrationResult, GoLive, Seat
 from ..retrieval.catalogue import STARTER, Catalogue
 from ..session import planning
+from ..session.store.days import is_today
 from ..session.store.participant import Participant
 from ..session.store.session import Session
 from ..session.training.calibrating import CalibrationData
 from ..session.training.donors import choose_donors
 from ..session.training.models import ModelBuilder, open_models, resumed_models
 from . import records
+from .result import result_of
 from .simulated import Simulator
 from .station import LabStation
 
@@ -49,8 +51,7 @@ class Visit:
             return None
         models, settings = self._models()
         model = models.get(models.calibration.spec(settings, models.catalogue.identity))
-        result = records.result_of(models.calibration, model, models.catalogue)
-        return result.model_copy(update={"aligned": result.aligned and self.cap_is_aligned})
+        return result_of(models.calibration, model, models.catalogue, self.cap_is_aligned and is_today(model.day))
 
     def session(self, name: str) -> Session:
         for folder in self.participant.session_folders():
@@ -60,7 +61,7 @@ class Visit:
 
     def calibrate(self, more: bool) -> None:
         room, participant, earlier = self._room, self.participant, None
-        with participant.claimed():
+        with self._claimed():
             if more:
                 models, settings = self._models()
                 earlier, catalogue = models.calibration, models.catalogue
@@ -74,7 +75,7 @@ class Visit:
 
     def live(self, request: GoLive) -> None:
         station, participant = self._room.station, self.participant
-        with participant.claimed():
+        with self._claimed():
             models, settings = self._models()
             # The simulated person imagines what the visitor chooses, unless a study says what.
             demo = self._room.simulator is not None and self.study is None
@@ -85,7 +86,7 @@ class Visit:
 
     def resume(self, session: Session) -> None:
         room, participant, mode = self._room, self.participant, session.manifest.plan.mode
-        with participant.claimed():
+        with self._claimed():
             latest, settings, catalogue = planning.resumed(participant, mode, None, None)
             if latest.id != session.id:
                 raise InputError(f"Only the latest session of {participant.id} can go on, and that is {latest.id}.")
@@ -101,8 +102,13 @@ class Visit:
     def fit(self, session: Session) -> None:
         """Make a calibration of the trials that a session has."""
         manifest = session.manifest
-        with self.participant.claimed():
+        with self._claimed():
             CalibrationData.of_session(self.participant, session, manifest.catalogue.open()).calibrate(self.participant)
+
+    def _claimed(self) -> AbstractContextManager[None]:
+        if not self.participant.profile().allows("recording"):
+            raise InputError(f"{self.participant.id} has not consented to recording. If they do, tick it in step 2.")
+        return self.participant.claimed()
 
     def _models(self) -> tuple[ModelBuilder, Settings]:
         """The builder is not closed, since its process is the station's."""
@@ -116,9 +122,7 @@ class Visit:
     def _sitting(self, catalogue: Catalogue, hurried: bool) -> AbstractContextManager[None]:
         if self._room.amplifier is None:
             raise InputError("No amplifier is connected. Choose one in step 1.")
-        if self.participant.calibration_numbers():  # or a trial run on the simulator would replace a real calibration
-            planning.check_same_nature(
-                self.participant.calibration().manifest.simulated, self._room.station.source.description
-            )
+        for latest in records.calibrations_of(self.participant)[-1:]:  # or the simulator could replace a real one
+            planning.check_same_nature(latest.manifest.simulated, self._room.station.source.description)
         simulator, sessions = self._room.simulator, len(self.participant.session_folders())
         return simulator.sitting(self.participant.id, sessions, catalogue, hurried) if simulator else nullcontext()

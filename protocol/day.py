@@ -20,7 +20,7 @@ class AmplifierRow(Message):
 
 
 class CheckRow(Message):
-    """One of `doctor`'s findings, or how a model is loading."""
+    """One of `doctor`'s findings, how a model is loading, or a check of a calibration."""
 
     name: str
     status: Literal["ok", "note", "fail", "loading"]
@@ -60,11 +60,13 @@ class CalibrationResult(Message):
     reason: str
     score: Accuracy
     anchors: tuple[str, ...]
-    alpha: CheckRow | None
-    remarks: tuple[str, ...]
+    checks: tuple[CheckRow, ...]
+    """The alpha check, the controls, and what was left out."""
+    study: str | None
+    """The one that it was made under."""
     simulated: bool
     aligned: bool
-    """Whether the model is aligned to a wearing of the cap within the last hours."""
+    """Whether the model has been aligned to the cap since the participant sat down."""
 
 
 class Seat(Message):

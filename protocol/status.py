@@ -80,6 +80,8 @@ class RunningScore(Message):
     scores: tuple[Accuracy, ...]
     enough: bool
     """Whether more blocks are needless. However often this is read, noise makes it true under once in a hundred."""
+    scoring: bool = False
+    """Whether a newer score is being worked out."""
 
 
 class Status(Message):

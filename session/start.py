@@ -46,6 +46,8 @@ class Station:
     `announce` tells the operator of problems. `on_start` is called once each session is recording.
     """
 
+    measures_impedances = False
+
     def __init__(
         self,
         settings: Settings,
@@ -71,7 +73,7 @@ class Station:
 
     @cached_property
     def source(self) -> Source:
-        return self._amplifier.enter_context(closing(open_source(self._settings.amplifier)))
+        return self._amplifier.enter_context(closing(open_source(self._settings.amplifier, self.measures_impedances)))
 
     @property
     def clients(self) -> Clients:

@@ -79,7 +79,8 @@ class CalibrationRunner(SessionRunner):
 
     def particulars(self) -> dict[str, object]:
         scores = tuple(map(held_out_accuracy, self._look.scores))
-        return {"outcome": self._said, "running_score": RunningScore(scores=scores, enough=self._look.enough)}
+        running = RunningScore(scores=scores, enough=self._look.enough, scoring=self._looking)
+        return {"outcome": self._said, "running_score": running}
 
     def _look_again(self) -> None:
         """Score the blocks that are whole, if there are new ones, some are still to come, and a console is open."""

@@ -120,7 +120,9 @@ class Learner:
                 fitted = self._models.process.submit(fitting.build, self._models.order(spec)).result()
             built = self._disk.later(self._diagnostics.reporting("the model")(self._keep), spec, fitted).result()
         except Exception as error:
-            cause = error if isinstance(error, InputError) else f"{error!r}. If it recurs, restart with --resume."
+            cause = (
+                error if isinstance(error, InputError) else f"{error!r}. If it recurs, end the session and resume it."
+            )
         self._inbox.later(self._finish, spec, built, cause)
 
     def _finish(self, spec: ModelSpec, built: fitting.Built | None, cause: object) -> None:

@@ -219,7 +219,7 @@ class SessionRunner:
             yield
         except Exception as error:
             self._fault = self._fault or error
-            cure = "Recording goes on. Skip the trial or, if that does not help, end the session and use --resume."
+            cure = "Recording goes on. Skip the trial or, if that does not help, end the session and resume it."
             self.diagnostics.report("the program", f"The program met a fault: {self._fault!r}. {cure}")
 
     def _take(self, item: Received | Departed | Callable[[], object]) -> None:

@@ -532,7 +532,7 @@ export interface AmplifierRow {
   simulated: boolean;
 }
 /**
- * One of `doctor`'s findings, or how a model is loading.
+ * One of `doctor`'s findings, how a model is loading, or a check of a calibration.
  */
 export interface CheckRow {
   name: string;
@@ -592,11 +592,17 @@ export interface CalibrationResult {
   reason: string;
   score: Accuracy;
   anchors: string[];
-  alpha: CheckRow | null;
-  remarks: string[];
+  /**
+   * The alpha check, the controls, and what was left out.
+   */
+  checks: CheckRow[];
+  /**
+   * The one that it was made under.
+   */
+  study: string | null;
   simulated: boolean;
   /**
-   * Whether the model is aligned to a wearing of the cap within the last hours.
+   * Whether the model has been aligned to the cap since the participant sat down.
    */
   aligned: boolean;
 }
@@ -723,6 +729,10 @@ export interface RunningScore {
    * Whether more blocks are needless. However often this is read, noise makes it true under once in a hundred.
    */
   enough: boolean;
+  /**
+   * Whether a newer score is being worked out.
+   */
+  scoring: boolean;
 }
 /**
  * The latest seconds of EEG, filtered and thinned for display.

@@ -17,7 +17,7 @@ import { showRunningScore } from "./score";
 import { Words } from "./words";
 
 const SILENCE_MS = 3000;
-const NO_LINK = "This page needs the console's link. Open the one that the session printed when it started.";
+const NO_LINK = "This page needs the console's link. Open the one that the program printed when it last started.";
 const LOST = "The session is out of reach, so what is shown is old. Check that it still runs; this page keeps trying.";
 const SILENT = "The session has stopped reporting, so what is shown is old. Look at its terminal for the cause.";
 
@@ -30,7 +30,7 @@ let capCheck: Cap | null = null;
 let trouble: string | null = "Connecting to the session.";
 let silence = 0;
 
-const connection = new Connection({ message: take, lost: () => cutOff(LOST), refused: cutOff });
+const connection = new Connection({ message: take, lost: () => cutOff(LOST), refused });
 const send: Send = (message) => {
   const sent = connection.send(message);
   if (!sent) toast("Not sent: the session is out of reach.");
@@ -82,6 +82,12 @@ function take(message: Incoming): void {
 function complain(sentence: string): void {
   trouble = sentence;
   show();
+}
+
+/** A console that has outlived its program keeps nothing of the participant. Its token is forgotten by now. */
+function refused(reason: string): void {
+  if (day) location.reload();
+  else cutOff(reason);
 }
 
 function cutOff(sentence: string): void {

@@ -8,16 +8,24 @@ const FEWEST_PLACES = 8;
 
 export function showRunningScore({ running_score, study, outcome }: Status, recording: boolean): void {
   document.body.classList.toggle("calibrating", running_score !== null);
+  byId("start").classList.add("primary");
   if (!running_score) return;
-  const { scores, enough } = running_score;
+  const { scores, enough, scoring } = running_score;
   const last = scores.at(-1);
   enable("fit", recording && last !== undefined);
   byId("fit").classList.toggle("primary", enough && !study);
+  byId("start").classList.toggle("primary", !enough || study !== null);
   byId("running-score").classList.toggle("enough", enough);
   redraw("score-chart", scores, () => (last ? [chart(scores, last.chance)] : []));
-  redraw("score-words", [last, enough, study, outcome], () => {
-    if (!last) return [hint("The first score comes after the second block.")];
-    const advice = enough ? "✓ That is enough." : outcome ? "" : "Not enough yet.";
+  redraw("score-words", [last, enough, scoring, study, outcome], () => {
+    if (!last) return [hint(scoring ? "Scoring…" : "The first score comes after the second block.")];
+    const advice = enough
+      ? "✓ That is enough."
+      : outcome
+        ? ""
+        : scoring
+          ? "Scoring the last block…"
+          : "Not enough yet.";
     return [
       html("p", {}, html("b", {}, percent(last.hits / (last.trials || 1))), ` of ${last.trials} right`),
       html("p", { class: "verdict" }, advice),

@@ -26,6 +26,11 @@ export class Chooser {
   show(): void {
     const { state } = this.participant;
     byId("demo").hidden = !state?.demo;
+    if (state?.phase === "waiting") {
+      // Nothing that the last visitor chose or typed stays.
+      this.chips.replaceChildren();
+      this.listed = this.anything.value = "";
+    }
     if (!state?.demo) return;
     const { options, chosen, autoplay, anchors_only } = state.demo;
     const words = wordsFor(state);

@@ -22,7 +22,11 @@ export function isRecording(day: Day): boolean {
   return day.running && day.step !== "sessions";
 }
 
+let scenes = 0;
+
 export function showDay(day: Day, send: Send): void {
+  if (day.scenes > scenes) byId<HTMLDialogElement>("pair-dialog").close();
+  scenes = day.scenes;
   const { step, seat, checks, models } = day;
   const [, page] = STEPS[step];
   const held = day.running || day.busy !== null;

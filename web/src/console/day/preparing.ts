@@ -81,24 +81,29 @@ export const participant: Page = {
 };
 
 export const cap: Page = {
-  data: (day) => day.amplifier,
-  build: (day, send) => [
-    ...heading("Check the cap", day.amplifier ? "Nothing is recorded yet." : "Choose an amplifier in step 1 first."),
-    html(
-      "ol",
-      {},
-      html("li", {}, "Gel the electrodes until every one is good. Pick a square on the map for its advice."),
-      html("li", {}, "Choose Spectrum above the EEG, and press Keep as headset off."),
-      html("li", {}, "Put the headset on. The comparison names what it disturbs."),
-      html("li", {}, "If the top of this page says that there is no scene, press Pair a headset."),
-    ),
-    hint("Exclude a channel that cannot be mended. It is still recorded, but not decoded."),
-    html(
-      "div",
-      { class: "line" },
-      action("Continue", () => send({ type: "turn", step: "calibration" }), true),
-    ),
-  ],
+  data: (day) => [day.amplifier, day.scenes > 0],
+  build({ amplifier, scenes }, send) {
+    const measure = action("Measure impedances again", () => send({ type: "connect", amplifier: "gtec" }));
+    const pair = "The headset is not connected. Press Pair a headset or, to use a monitor, open Scene.";
+    return [
+      ...heading("Check the cap", amplifier ? "Nothing is recorded yet." : "Choose an amplifier in step 1 first."),
+      html(
+        "ol",
+        {},
+        html("li", {}, "Gel the electrodes until every one is good. Pick a square on the map for its advice."),
+        html("li", {}, "Exclude a channel that cannot be mended. It is still recorded, but not decoded."),
+        html("li", {}, "Above the EEG, change Traces to Spectrum, and press Keep as headset off."),
+        html("li", {}, "Put the headset on. The comparison under the spectrum names what it disturbs."),
+        html("li", { class: scenes ? "" : "warn" }, scenes ? "The scene is connected." : pair),
+      ),
+      html(
+        "div",
+        { class: "line" },
+        action("Continue", () => send({ type: "turn", step: "calibration" }), true),
+        amplifier?.key === "gtec" ? measure : "",
+      ),
+    ];
+  },
 };
 
 function lag({ amplifier }: Day, send: Send): HTMLElement | "" {

@@ -37,21 +37,25 @@ export const calibration: Page = {
         fresh,
       ];
     }
+    const { advice, aligned, study } = result;
+    const planned = day.seat?.study ?? null;
+    const foreign = planned !== null && planned !== study;
+    const best = open.length ? null : foreign || advice === "confounded" ? "new" : advice === "ready" ? "live" : "more";
     const goLive = () => send({ type: "turn", step: "live" });
-    const realign = offer(
-      "Re-align",
-      "A short rest fits their model to how the cap sits today, and the live session follows.",
-      action("Re-align and go live", goLive, !open.length && result.advice === "ready"),
-    );
+    const realign = "A short rest fits their model to how the cap sits today, and the live session follows.";
+    const warning = foreign ? ` It was not made under the study ${planned}, so a session on it is flagged.` : "";
+    const more = action("Record more", start(true), best === "more");
     return [
-      ...heading("Calibrate, or re-align", `They have a calibration. Its advice: ${ADVICE[result.advice]}.`),
+      ...heading("Calibrate, or re-align", `They have a calibration. Its advice: ${ADVICE[advice]}.${warning}`),
       ...open,
-      result.aligned ? "" : realign,
-      offer("More blocks", "The same anchors, fitted with the earlier trials.", action("Record more", start(true))),
+      aligned
+        ? offer("Go live", "The model fits the cap as it sits now.", action("Go live", goLive, best === "live"))
+        : offer("Re-align", realign, action("Re-align and go live", goLive, best === "live")),
+      advice === "confounded" ? "" : offer("More blocks", "The same anchors, fitted with the earlier trials.", more),
       offer(
         "A new calibration",
         "It starts with no learnt words. The old one is kept.",
-        action("Calibrate", start(false)),
+        action("Calibrate", start(false), best === "new"),
       ),
     ];
   },
@@ -61,11 +65,10 @@ export const result: Page = {
   data: (day) => day.seat?.result,
   build({ seat }, send) {
     if (!seat?.result) return uncalibrated("No result yet", send);
-    const { advice, reason, score, anchors, alpha, remarks, simulated } = seat.result;
+    const { advice, reason, score, anchors, checks, simulated } = seat.result;
     const ready = advice === "ready";
     const more = advice !== "confounded";
     const again = () => send({ type: "calibrate", more });
-    const confound = more ? (ready ? "None was found." : "None is established.") : "See above.";
     return [
       html("h3", { class: `advice ${advice}` }, ADVICE[advice]),
       html("p", { class: "lead" }, `${simulated ? "Simulated EEG. " : ""}${reason}`),
@@ -81,11 +84,7 @@ export const result: Page = {
         score.trials ? interval(score) : "",
         hint(`95% interval ${percent(score.low)} to ${percent(score.high)}, among ${anchors.join(", ")}.`),
       ),
-      checkList([
-        alpha ?? { name: "alpha", status: "note", detail: "It was not checked: there was no pair of rests." },
-        { name: "confounds", status: ready ? "ok" : more ? "note" : "fail", detail: confound },
-        ...remarks.map((detail) => ({ name: "note", status: "note" as const, detail })),
-      ]),
+      checkList(checks),
       html(
         "div",
         { class: "line" },
@@ -121,7 +120,10 @@ export const live: Page = {
       const candidates = (among === "these" ? listed.filter(Boolean) : among || null) as GoLive["candidates"];
       send({ type: "go-live", candidates, realign: values.has("realign") });
     };
-    const fog = advice === "ready" ? "" : " The calibration is not ready, so expect fog.";
+    const fog =
+      advice === "ready"
+        ? ""
+        : ` The calibration is not ready, so expect ${advice === "confounded" ? "only" : "mostly"} fog.`;
     return [
       ...heading("Go live", `The anchors are ${anchors.join(", ")}.${fog}`),
       ...unfinished(seat, "live", send),
