@@ -84,7 +84,7 @@ def find_studies(folder: Path) -> tuple[dict[str, Path], tuple[StudyRow, ...]]:
     paths, rows = {}, {}
     for path in (path for place in (DEFAULTS.parent / "examples", folder) for path in sorted(place.glob("*.toml"))):
         with suppress(OSError):
-            if re.search(rb"^\W*study[].]", path.read_bytes(), re.MULTILINE):
+            if re.search(rb"^\W*study\W*[].=]", path.read_bytes(), re.MULTILINE):
                 row = _study_row(path)
                 paths[row.name], rows[row.name] = path, row
     return paths, tuple(rows.values())
