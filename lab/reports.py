@@ -43,9 +43,9 @@ def _page(sources: list[Path]) -> str:
     from ..evaluation.loading import EvaluationData
     from ..evaluation.report.page import page, plots_of
     from ..retrieval.words import Vocabulary
-    from ..session.trials import catalogue_for, settings_for
+    from ..session.trials import settings_for, vectors_for
 
-    settings, catalogue = settings_for(sources, None), catalogue_for(sources, None)
+    settings, catalogue = settings_for(sources, None), vectors_for(sources, None)
     data = EvaluationData(settings, Vocabulary(catalogue, settings.speech.language))
     data.add_paths(sources)
     result = evaluate(data, catalogue)
