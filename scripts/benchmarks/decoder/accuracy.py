@@ -1,5 +1,6 @@
 """Accuracy and confidence through the command line, on six virtual participants. Simulated."""
 
+import json
 import os
 import runpy
 import subprocess
@@ -29,17 +30,19 @@ def virtual(shared: Path, catalogue: Path, folder: Path, recipe: str, microvolts
             "calibrate", "--from", *sorted(files.glob("calibration-*")), "--catalogue", catalogue, "--config", config
         )
         anchors += dreamwalking("replay", *sorted(files.glob("anchors-*")), "--candidates", "anchors")
-        if microvolts:
-            others += dreamwalking("replay", *sorted(files.glob("open-*")))
+        others += dreamwalking("replay", *sorted(files.glob("open-*")))
     for name, lines in (("anchors", anchors), ("open", others)):
-        if lines:
-            print(
-                recipe,
-                f"{microvolts} µV",
-                name,
-                {key: round(value, 3) for key, value in score(lines).items()},
-                flush=True,
-            )
+        figures = score(lines) | claim_figures(lines)
+        print(recipe, f"{microvolts} µV", name, {key: round(value, 3) for key, value in figures.items()}, flush=True)
+
+
+def claim_figures(lines: list[str]) -> dict[str, float]:
+    claims = [claim for line in lines if (claim := json.loads(line)["claim"])]
+    return {
+        "coherent": sum(claim["coherence"] >= 0.25 for claim in claims) / len(lines),
+        "right_less_chance": sum(claim["right"] - claim["chance"] for claim in claims) / len(lines),
+        "right_less_probability": sum(claim["right"] - claim["probability"] for claim in claims) / (len(claims) or 1),
+    }
 
 
 def main() -> None:
