@@ -17,6 +17,7 @@ from .sharing import Sharing
 from .tangent import MEMORY, Centre
 from .threads import one_thread
 
+NEW_DAY = 0.25  # the share of its sharpness that a model of one day's trials loses on another day
 MOSTLY = 0.8  # the share of trials that someone who was told to keep mostly to some concepts gives to them
 
 
@@ -71,6 +72,10 @@ class Model:
     donors: tuple[str, ...] = ()
     """Names the other people's trials that it was given to start from."""
     sharing: Sharing | None = None
+    lapse: float = 0.0
+    """The share of epochs that say nothing of their concept, however clear they look."""
+    tried_days: tuple[str, ...] = ()
+    """The days of the calibration's trials. The fewer they are, the less it is trusted on any other."""
     adapted: bool = False
     """Whether it has learnt from words, which it does only once they and the calibration show a signal."""
 
@@ -93,16 +98,24 @@ class Model:
         features, centre = self.features(covariances, centre)
         features = features.mean(axis=0, keepdims=True)
         scores = self.decoder.scores(features, len(covariances))[0]
-        if self.sharing and self.sharpness and self.sharing.untried[rows].any():
-            scores = self.sharing.shared(self.sharpness * scores) / self.sharpness
+        sharpness = self._sharpness(centre.day)
+        if self.sharing and sharpness and self.sharing.untried[rows].any():
+            scores = self.sharing.shared(sharpness * scores) / sharpness
         log_prior = self._log_prior(rows, favoured)
-        order = rows[np.argsort(-(scores[rows] + log_prior / max(self.sharpness, 1e-9)))]
+        order = rows[np.argsort(-(scores[rows] + log_prior / max(sharpness, 1e-9)))]
         probabilities, prior = both = np.zeros((2, len(self.ids)))
-        logits = self.decoder.logits(scores, self.sharpness)[rows] + log_prior
+        logits = self.decoder.logits(scores, sharpness)[rows] + log_prior
         probabilities[rows], prior[rows] = np.exp(logits - logits.max()), np.exp(log_prior)
         both /= both.sum(axis=1, keepdims=True)
+        probabilities += self.lapse ** len(covariances) * (prior - probabilities)
+        if self.lapse and log_prior.any():
+            order = order[np.argsort(-probabilities[order], kind="stable")]
         vector = self.decoder.vectors(features)[0].astype(np.float32)
         return Decoding(vector, probabilities, order, float(probabilities[order[0]]), centre, prior)
+
+    def _sharpness(self, day: str) -> float:
+        known = day in self.tried_days or not self.tried_days
+        return self.sharpness * (1 if known else 1 - NEW_DAY / len(self.tried_days))
 
     def _log_prior(self, rows: NDArray[np.intp], favoured: Sequence[str]) -> NDArray[np.floating]:
         if not favoured:

@@ -14,7 +14,7 @@ from ..model import Model
 from ..settings import DecoderSettings
 from ..sharing import Sharing
 from ..threads import one_thread
-from .held_out import assess, block_folds
+from .held_out import LAPSE, assess, block_folds
 from .recipes import RECIPES, Problem
 from .sources import live_channels, montage, usable_channels
 
@@ -65,6 +65,8 @@ def fit(
         alignments=np.array(list(alignments.values())),
         donors=tuple(donors),
         sharing=fitted.sharing,
+        lapse=LAPSE,
+        tried_days=tuple(dict.fromkeys(trials.days)),
     )
 
 

@@ -15,6 +15,7 @@ SIGNAL_P, READY_P = 0.05, 0.001
 READY_GAIN = 0.1  # of the way from chance to perfect, which the interval has to clear
 SIGNAL_ODDS = 3.0  # that there is a signal, before any trial. Roughly one person in four has none
 TRIAL_WORTH = 0.5  # each held-out trial also helped to fit the other folds, so a likeness of two is counted twice
+LAPSE = 0.04  # the share of trials in which a person is taken to imagine nothing, or something else
 STEPS = np.linspace(0.1, 2.9, 15)  # square roots of the multiples of its usual weight that a part may get
 
 
@@ -64,13 +65,14 @@ def weigh(
 ) -> Weighing:
     """Return the posterior mean of w in softmax(sum of w * part), from held-out scores (n_trials, n_anchors) a part.
 
-    Beforehand each weight is exponential with its `usual` mean, or else all are 0. The mean, unlike the best fit, stays
-    modest after a few lucky trials, and grows smoothly with the evidence. `rows` and `folds` are (n_trials,).
+    Beforehand each weight has a gamma distribution of shape 2 and its `usual` mean, or else all are 0. The mean, unlike
+    the best fit, stays modest after a few lucky trials, and grows smoothly with the evidence. `rows` and `folds` are
+    (n_trials,).
     """
     scores, labels = np.array(parts), np.unique(rows, return_inverse=True)[1]
     scored = _scorable(scores.sum(axis=0), labels, folds)
     steps = np.array(list(product(STEPS, repeat=len(parts))))
-    grid, prior = steps**2 * usual, log_softmax((np.log(steps) - steps**2).sum(axis=1))
+    grid, prior = steps**2 * usual, log_softmax((3 * np.log(steps) - 2 * steps**2).sum(axis=1))
     used = scores[:, scored]
     gains = np.array([log_probabilities(np.tensordot(weights, used, 1), labels[scored]) for weights in grid])
     gains = TRIAL_WORTH * (gains + np.log(scores.shape[2]))
@@ -95,9 +97,12 @@ def assess(scores: NDArray[np.floating], rows: NDArray[np.intp], folds: NDArray[
 
 
 def log_probabilities(logits: NDArray[np.floating], labels: NDArray[np.intp]) -> NDArray[np.floating]:
-    """Return the log probability (n_trials,) that `logits` (n_trials, n_concepts) give each of `labels` (n_trials,)."""
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    return shifted[np.arange(len(labels)), labels] - np.log(np.exp(shifted).sum(axis=1))
+    """Return the log probability (n_trials,) that `logits` (n_trials, n_concepts) give each of `labels` (n_trials,).
+
+    Lapses are allowed for, so one trial that is sure and wrong cannot outweigh many.
+    """
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.log(LAPSE / logits.shape[1] + (1 - LAPSE) * odds[np.arange(len(labels)), labels] / odds.sum(axis=1))
 
 
 def _scorable(scores: NDArray[np.floating], labels: NDArray[np.intp], folds: NDArray[np.intp]) -> NDArray[np.bool_]:

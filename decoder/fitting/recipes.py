@@ -74,7 +74,10 @@ def fit_default(problem: Problem) -> Fitted:
     usual = (SOURCES_WEIGHT * _maturity(rows), OWN_WEIGHT * _maturity(rows), BORROWED_WEIGHT)
     weighing = weigh(parts, usual[: len(parts)], rows, folds)
     scaled = tuple(ridge.scaled(1 / spread(each)) for ridge, each in zip(ridges, readouts, strict=True))
-    decoder = CombinedDecoder(sources.train(rows, everything), tangent_space, scaled, weighing.weights)
+    # A weak signal's readout improves with the root of the number of trials, and each fold was fitted to fewer.
+    count, weights = max(len(np.unique(folds)), 2), weighing.weights.copy()
+    weights[:2] *= np.sqrt(count / (count - 1))
+    decoder = CombinedDecoder(sources.train(rows, everything), tangent_space, scaled, weights)
     powers = features_of(decoder.sources.banks, trials.covariances)
 
     def by_other_anchors(chosen: NDArray[np.bool_], few: ConceptSpace, places: NDArray[np.intp]) -> NDArray:
@@ -84,7 +87,7 @@ def fit_default(problem: Problem) -> Fitted:
         own = tangents.train(places, chosen, few).scaled(1 / spread(readouts[0]))
         others = replace(decoder, sources=SourceDecoder((), ridge, likelihood), ridges=(own,))
         features = np.hstack([powers, vectors])[~chosen]
-        return weighing.signal * replace(others, weights=weighing.weights[:2]).scores(features)
+        return weighing.signal * replace(others, weights=weights[:2]).scores(features)
 
     sharing = problem.sharing and fit_gains(problem.sharing, by_other_anchors, rows, space)
     return Fitted(decoder, weighing, weighing.signal, sharing)

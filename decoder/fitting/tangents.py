@@ -73,8 +73,9 @@ def _log(powers: NDArray) -> NDArray:
 class TangentFit:
     """Holds vectors (n_trials, n_features) of `n_spans` spans, to fit a ridge map to any subset of them."""
 
-    def __init__(self, vectors: NDArray[np.floating], n_spans: int, penalty: float = OWN_PENALTY) -> None:
-        self.vectors, self._penalty = vectors.astype(np.float32, copy=False), penalty
+    def __init__(self, vectors: NDArray[np.floating], n_spans: int, borrowed: bool = False) -> None:
+        self.vectors, self._borrowed = vectors.astype(np.float32, copy=False), borrowed
+        self._penalty = BORROWED_PENALTY if borrowed else OWN_PENALTY
         self._products = (self.vectors @ self.vectors.T).astype(np.float64)
         by_span = self.vectors.reshape(len(vectors), n_spans, -1)
         self._energies = np.vecdot(by_span, by_span)
@@ -98,7 +99,9 @@ class TangentFit:
         matrices = unflatten(np.reshape(weights, (len(seen), self._energies.shape[1], -1)))
         by_chance = (duals[:-1] ** 2).sum(axis=0) @ self._energies / matrices.shape[-1] + 1e-30
         power = (matrices @ matrices).sum(axis=0) / by_chance[:, None, None]
-        keep = spectral(power, lambda value: value / (value + NOISE_EDGE))
+        # With more trials than channels, weak directions are likelier to be real. People differ, so not so for donors.
+        edge = NOISE_EDGE * (1 if self._borrowed else min(1, np.sqrt(matrices.shape[-1] / len(middle))))
+        keep = spectral(power, lambda value: value / (value + edge))
         kept = flatten(keep @ matrices @ keep).reshape(len(seen), -1)
         kept *= np.sqrt(len(seen)) / (np.linalg.norm(kept) + 1e-30)
         directions = concepts.directions[seen].astype(np.float32)
@@ -132,7 +135,7 @@ def borrow(
     if not vectors:
         return None
     rows = np.concatenate(rows)
-    pooled = TangentFit(np.vstack(vectors), len(space.spans), BORROWED_PENALTY)
+    pooled = TangentFit(np.vstack(vectors), len(space.spans), borrowed=True)
     ridge = pooled.train(rows, np.ones(len(rows), dtype=bool), concepts)
     mixing = ridge.blends[anchors] - ridge.blends[anchors].mean(axis=0)
     directions, blends = concepts.directions[anchors].astype(np.float32), blends_of(anchors, concepts.coordinates)

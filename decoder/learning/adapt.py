@@ -195,5 +195,6 @@ def _harm(before: NDArray, after: NDArray, rows: NDArray[np.intp], spoken: NDArr
     was, now = (log_probabilities(logits[~spoken][:, anchors], labels).mean() for logits in (before, after))
     if not now >= was - ANCHOR_TOLERANCE:
         return "made the anchors harder to tell apart"
-    was, now = (log_probabilities(logits, rows).mean() for logits in (before, after))
-    return None if now >= was - OVERALL_TOLERANCE else "made held-out trials less likely to be right"
+    change = log_probabilities(after, rows) - log_probabilities(before, rows)
+    tolerance = max(OVERALL_TOLERANCE, change.std() / np.sqrt(len(change)))
+    return None if change.mean() >= -tolerance else "made held-out trials less likely to be right"

@@ -9,6 +9,7 @@ from dreamwalking.decoder.data import ConceptSpace, Trials
 from dreamwalking.decoder.fitting.fit import fit, held_out_scores
 from dreamwalking.decoder.fitting.held_out import block_folds
 from dreamwalking.decoder.settings import DecoderSettings
+from dreamwalking.decoder.tangent import Centre
 
 SETTINGS, PLAIN = DecoderSettings(), DecoderSettings(recipe="plain")
 
@@ -226,3 +227,15 @@ def test_chosen_anchors_are_eligible_and_cover_every_kind(space):
     assert len(set(choose_anchors(space, 30, eligible, seed=0))) == 30
     with pytest.raises(InputError, match="30 suitable"):
         choose_anchors(space, 31, eligible, seed=0)
+
+
+def test_no_single_epoch_is_certain_and_a_day_without_trials_is_trusted_less(person):
+    model, epochs = person.model, person.test.covariances
+    sure = replace(model, sharpness=1000.0)
+    once, thrice = (sure.decode(epochs[[0] * count], model.anchors).confidence for count in (1, 3))
+    assert once == pytest.approx(0.96 + 0.04 / len(model.anchors)) and thrice > 0.999
+    today, tomorrow = (
+        np.mean([model.decode(epoch[None], model.anchors, Centre(day, 30)).confidence for epoch in epochs])
+        for day in (model.day, "another")
+    )
+    assert 1 / len(model.anchors) < tomorrow < today - 0.02
