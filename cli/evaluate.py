@@ -41,6 +41,7 @@ def evaluate(
     It needs no calibration, and changes nothing that is stored.
     """
     from ..configs.settings import Settings
+    from ..decoder.own.permission import allow
     from ..evaluation import evaluate as evaluating
     from ..session.export.derived import exported_study
 
@@ -48,6 +49,7 @@ def evaluate(
     only, decoders = _concepts(concepts), decoder or []
     for recipe in decoders:
         Settings().changed("decoder", recipe=recipe)
+        allow(recipe, Path())
     if len(sources) == 1 and ((planned := sources[0].suffix.lower() == ".toml") or exported_study(sources[0])):
         from ..configs.load import load_study
         from .study import report_study

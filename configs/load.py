@@ -9,6 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from ..base.errors import InputError
+from ..decoder.own.permission import allow
 from .settings import Settings
 
 DEFAULTS = Path(__file__).with_name("default.toml")
@@ -17,13 +18,15 @@ DEFAULTS = Path(__file__).with_name("default.toml")
 def load_settings(path: Path | None = None, base: Settings | None = None) -> Settings:
     """Return `base`, or the defaults, with the file at `path` laid over it."""
     values = _read(DEFAULTS) if base is None else base.model_dump()
-    if path is not None:
-        values = _overlay(values, _read(path))
+    given = {} if path is None else _read(path)
     try:
-        return Settings.model_validate(values, context={"folder": (path or DEFAULTS).parent})
+        settings = Settings.model_validate(_overlay(values, given), context={"folder": (path or DEFAULTS).parent})
     except ValidationError as error:
         faults = "; ".join(_describe(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors())
         raise InputError(f"{path}: {faults}") from None
+    if path and "recipe" in given.get("decoder", ()):
+        allow(settings.decoder.recipe, path.parent)
+    return settings
 
 
 def load_study(path: Path, base: Settings | None = None) -> Settings:

@@ -74,6 +74,9 @@ class Trials:
     blocks: tuple[int, ...]
     days: tuple[str, ...]
     dead: tuple[tuple[str, ...], ...]
+    samples_uv: NDArray[np.float32] | None = None
+    """(n_trials, n_channels, n_times) at `rate_hz`. Only a lab's own decoder is given them."""
+    rate_hz: float = 0.0
 
     def __post_init__(self) -> None:
         if {len(self.covariances), len(self.blocks), len(self.days), len(self.dead)} != {len(self)}:
@@ -90,7 +93,8 @@ class Trials:
         """Return the trials at these indices, or where this mask (n_trials,) is true."""
         chosen = np.arange(len(self))[list(indices)]
         columns = (tuple(column[i] for i in chosen) for column in (self.concepts, self.blocks, self.days, self.dead))
-        return Trials(self.channels, self.covariances[chosen], *columns)  # pyright: ignore[reportArgumentType]
+        samples_uv = None if self.samples_uv is None else self.samples_uv[chosen]
+        return Trials(self.channels, self.covariances[chosen], *columns, samples_uv, self.rate_hz)  # pyright: ignore[reportArgumentType]
 
     @staticmethod
     def join(parts: Sequence["Trials"]) -> "Trials":

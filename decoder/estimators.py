@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from ..base.errors import InputError
 from .covariance import band_covariances
@@ -46,6 +47,7 @@ class BandCovariances(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
         return tags
 
 
@@ -62,7 +64,12 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: NDArray[np.float32], y: ArrayLike, blocks: ArrayLike | None = None) -> Self:
         """Fit to covariances in the order recorded. `blocks` (n_trials,) names their runs, for the held-out score."""
+        X, y = self._checked(X, reset=True), column_or_1d(y, warn=True)
+        check_consistent_length(X, y)
+        check_classification_targets(y)
         self.classes_ = np.unique(y)
+        if len(self.classes_) < 2:
+            raise ValueError("The trials are all of one class. Give two or more concepts.")
         self._ids = tuple(map(str, self.classes_))
         numbers = np.unique(np.zeros(len(X)) if blocks is None else blocks, return_inverse=True)[1]
         trials = Trials(
@@ -80,8 +87,7 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: NDArray[np.float32]) -> NDArray[np.floating]:
         """Return features (n_trials, n_features) from µV² (n_trials, n_bands, n_channels, n_channels)."""
-        check_is_fitted(self)
-        return np.vstack([self.model_.features(epoch[None])[0] for epoch in X])
+        return np.vstack([self.model_.features(epoch[None])[0] for epoch in self._checked(X)])
 
     def vectors(self, X: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the decoded CLS vectors, (n_trials, width)."""
@@ -89,7 +95,8 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def predict(self, X: NDArray[np.float32]) -> NDArray:
         """Return the likeliest labels, (n_trials,)."""
-        return self.classes_[[np.argmax(self._rows == decoding.order[0]) for decoding in self._decode(X)]]
+        best = [np.argmax(self._rows == decoding.order[0]) for decoding in self._decode(X)]
+        return self.classes_[best]
 
     def predict_proba(self, X: NDArray[np.float32]) -> NDArray[np.floating]:
         """Return probabilities (n_trials, n_classes). They are as flat as a signal is unlikely."""
@@ -102,5 +109,17 @@ class ConceptDecoder(ClassifierMixin, TransformerMixin, BaseEstimator):
         return scores[:, 1] - scores[:, 0] if len(self._rows) == 2 else scores
 
     def _decode(self, X: NDArray[np.float32]) -> list[Decoding]:
-        check_is_fitted(self)
-        return [self.model_.decode(epoch[None], self._ids) for epoch in X]
+        return [self.model_.decode(epoch[None], self._ids) for epoch in self._checked(X)]
+
+    def _checked(self, X: Any, reset: bool = False) -> NDArray[np.float32]:
+        if not reset:
+            check_is_fitted(self)
+        X = validate_data(self, X, reset=reset, allow_nd=True, dtype=np.float32)  # pyright: ignore[reportArgumentType]
+        if X.ndim != 4 or X.shape[2] != X.shape[3]:
+            raise ValueError(f"X has the shape {X.shape}. Give it what BandCovariances returns.")
+        return X
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..base.vectors import unit
 from .chain import FilterBank, Likelihood, Ridge, features_of
+from .own.kind import OwnDecoder, anchors_only
 from .tangent import Centre, TangentRidge, TangentSpace
 
 Floats = NDArray[np.floating]
@@ -123,9 +124,7 @@ class PlainDecoder(Decoder):
 
     def logits(self, scores: Floats, sharpness: float) -> Floats:
         """A cosine is evidence only about the anchors. Any other concept is as likely as the average anchor."""
-        logits = np.full(len(scores), np.log(np.exp(sharpness * scores[self.seen]).mean()))
-        logits[self.seen] = sharpness * scores[self.seen]
-        return logits
+        return anchors_only(sharpness * scores, self.seen)
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> Self:
@@ -136,6 +135,7 @@ class PlainDecoder(Decoder):
 KINDS: dict[str, type[Decoder]] = {
     "default": CombinedDecoder,
     "plain": PlainDecoder,
+    "own": OwnDecoder,
     "default-0.1": SourceDecoder,
     "plain-0.1": PlainDecoder,
 }

@@ -91,6 +91,7 @@ class Model:
 
         `centre` is that of the day's last decoding, or `Centre(day)` for its first. Without it no day is followed.
         `favoured` are the candidates that the person was told to keep to, mostly. That overrides `log_prior`.
+        A lab's own decoder takes its `evidence` in place of covariances.
         """
         rows = np.arange(len(self.ids)) if candidates is None else np.unique(rows_of(candidates, self._rows))
         if not len(rows):
@@ -133,7 +134,8 @@ class Model:
         self, covariances: NDArray[np.floating], centre: Centre | None = None
     ) -> tuple[NDArray[np.floating], Centre]:
         """Return (n_repeats, n_features) from µV² (n_repeats, n_bands, n_channels, n_channels), and the next centre."""
-        self.check(covariances)
+        if self.kind != "own":
+            self.check(covariances)
         centre = centre or Centre(self.day, MEMORY)
         return self.decoder.features(covariances, self.alignment(centre.day), centre)
 

@@ -166,11 +166,12 @@ def _with_decoders(
     """One that fails does not cost the others their result."""
     space = space_of(catalogue) if set(design.concepts) <= set(catalogue.ids) else None
     found, missing = {}, {}
-    for recipe in dict.fromkeys(recipes):
+    own = [settings.decoder.recipe] * bool(settings.decoder.is_own and result.live_decoder)
+    for recipe in dict.fromkeys([*recipes, *own]):
         known = result.live_decoder if recipe == settings.decoder.recipe else None
         try:
-            own = settings.changed("decoder", recipe=recipe).decoder
-            found[recipe] = held_to_controls(trials, design, own, space, result.names, known)
+            asked = settings.changed("decoder", recipe=recipe).decoder
+            found[recipe] = held_to_controls(trials, design, asked, space, result.names, known)
         except InputError as error:
             missing[recipe] = f"Decoder {recipe} was not scored. {error}"
     paired = differences(found, design)

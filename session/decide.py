@@ -12,6 +12,7 @@ from ..acquisition.epoch import Epoch
 from ..configs.settings import Settings
 from ..decoder.covariance import band_covariances
 from ..decoder.model import Decoding, Model
+from ..decoder.own.kind import OwnDecoder
 from ..decoder.settings import DecoderSettings
 from ..decoder.tangent import Centre
 from .claims.choice import claim_of, recorded
@@ -20,6 +21,8 @@ from .engine.plan import Prior
 from .store.days import same_day
 
 RANKING_LENGTH = 20
+UNDECODED = "undecoded"
+"""The flag of a trial on which a lab's own decoder failed. It is decided as if its EEG had said nothing."""
 Samples = NDArray[np.float32]
 
 
@@ -93,11 +96,20 @@ def decide(
     settings: Settings,
     prior: Prior,
     ranking_length: int | None = RANKING_LENGTH,
+    evidence: NDArray | None = None,
 ) -> tuple[Decision, Decoding]:
-    """Decode one or more imaginings of one object. The result depends on the arguments alone."""
-    covariances = [covariances_of(x, rate_hz, settings.decoder, model.channels, model.excluded) for x in imaginings]
+    """Decode one or more imaginings of one object. The result depends on the arguments alone.
+
+    `evidence` (n_epochs, n_anchors) is what a lab's own decoder has said of them, if it has been asked already.
+    """
+    if isinstance(model.decoder, OwnDecoder):
+        given = model.decoder.evidence(imaginings) if evidence is None else evidence
+    else:
+        given = np.stack(
+            [covariances_of(x, rate_hz, settings.decoder, model.channels, model.excluded) for x in imaginings]
+        )
     candidates = None if prior.candidates == model.ids else prior.candidates
-    decoding = model.decode(np.stack(covariances), candidates, centre, prior.favoured)
+    decoding = model.decode(given, candidates, centre, prior.favoured)
     claim = claim_of(model, decoding, settings.session.kind_probability)
     leading = decoding.order[:ranking_length]
     decision = Decision(

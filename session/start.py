@@ -10,12 +10,14 @@ from typing import Self
 
 from fastapi import APIRouter
 
+from ..acquisition.channels.layout import layout_for
 from ..acquisition.live.connect import open_source
 from ..acquisition.live.markers import MarkerInlet, open_markers
 from ..acquisition.live.player import SOURCE_PREFIX
 from ..acquisition.live.source import Source, SourceError
 from ..base.errors import InputError
 from ..configs.settings import Settings
+from ..decoder.own.host import HOST
 from ..protocol.client import Control
 from ..protocol.ports import Clients, Departed, Received
 from ..retrieval.catalogue import Catalogue
@@ -121,6 +123,8 @@ class Station:
         catalogue.check_photos()
         with self._connections() as connections:
             stream, channels = self.source.description, earlier.examples().channels if earlier else ()
+            if settings.decoder.is_own:
+                HOST.check(settings.decoder.recipe, layout_for(stream, settings.channels).names, stream.rate_hz)
             if before := resumed or earlier:
                 planning.check_same_nature(before.manifest.simulated, stream)
             plan = with_departures(plan, settings, study)

@@ -49,7 +49,7 @@ def fit(
     rows, folds = space.rows(trials.concepts), block_folds(trials.days, trials.blocks)
     sharing, lent = Sharing.of(branches, len(space.ids)) if branches else None, tuple(donors.values())
     problem = Problem(aligned(trials, alignments), montage(usable), folds, space, settings, lent, sharing)
-    fitted = RECIPES[settings.recipe](problem)
+    fitted = RECIPES[settings.kind](problem)
     return Model(
         channels=tuple(trials.channels),
         excluded=lost,
@@ -58,7 +58,7 @@ def fit(
         anchors=tuple(space.ids[row] for row in np.unique(rows)),
         ids=tuple(space.ids),
         score=assess(fitted.weighing.scores, rows, folds),
-        kind=settings.recipe,
+        kind=settings.kind,
         decoder=fitted.decoder,
         sharpness=fitted.sharpness,
         days=tuple(alignments),
@@ -88,7 +88,7 @@ def held_out_scores(
     space, usable = space or ConceptSpace.unrelated(ids), usable_channels(trials, excluded)
     folds = block_folds(trials.days, trials.blocks) if folds is None else folds
     trials = aligned(trials, _alignments(trials, {}, usable, settings))
-    scores = RECIPES[settings.recipe](Problem(trials, montage(usable), folds, space, settings)).weighing.scores
+    scores = RECIPES[settings.kind](Problem(trials, montage(usable), folds, space, settings)).weighing.scores
     return scores[:, space.rows(ids).argsort().argsort()]
 
 

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.errors import InputError
 from ..chain import FilterBank, Ridge, Span, features_of
 from ..data import ConceptSpace, Trials
 from ..kinds import CombinedDecoder, Decoder, PlainDecoder, SourceDecoder
+from ..own.host import HOST, Training
+from ..own.kind import OwnDecoder
 from ..settings import DecoderSettings
 from ..sharing import Sharing
 from .gains import fit_gains
@@ -119,6 +122,31 @@ def fit_plain(problem: Problem) -> Fitted:
     return Fitted(train(np.ones(len(rows), dtype=bool)), weighing, sharpness, problem.sharing)
 
 
+def fit_own(problem: Problem) -> Fitted:
+    """A lab's classifier, on the samples of the usable channels. Its confidence is fitted as any other's is."""
+    trials, space, settings = problem.trials, problem.space, problem.settings
+    if trials.samples_uv is None:
+        raise InputError(f"The decoder {settings.recipe} reads samples. Use its classifier itself on your epochs.")
+    rows, kept = space.rows(trials.concepts), np.flatnonzero(problem.basis.any(axis=0))
+    anchors, samples_uv = np.unique(rows), trials.samples_uv[:, kept]
+    channels = tuple(trials.channels[row] for row in kept)
+
+    def training(chosen: NDArray[np.bool_]) -> Training:
+        labels = np.unique(rows[chosen], return_inverse=True)[1]
+        return Training(settings.recipe, channels, trials.rate_hz, samples_uv[chosen], labels, settings.seed)
+
+    def by_classifier(chosen: NDArray[np.bool_]) -> NDArray[np.floating]:
+        found = HOST.log_probabilities(training(chosen), samples_uv[~chosen])
+        scores = np.tile(found.min(axis=1, keepdims=True), len(anchors))  # for a concept that it was not fitted to
+        scores[:, np.isin(anchors, rows[chosen])] = found
+        return scores - scores.mean(axis=1, keepdims=True)
+
+    scores = cross_validate(by_classifier, rows, problem.folds)
+    weighing = weigh([scores], [OWN_WEIGHT * _maturity(rows) / spread(scores)], rows, problem.folds)
+    decoder = OwnDecoder(training(np.ones(len(rows), bool)), kept, anchors, len(space.ids), space.directions[anchors])
+    return Fitted(decoder, weighing, weighing.signal * float(weighing.weights[0]), problem.sharing)
+
+
 def _maturity(rows: NDArray[np.intp]) -> float:
     return len(rows) / (len(rows) + HALFWAY_TRIALS * len(np.unique(rows)))
 
@@ -135,4 +163,4 @@ def _tangent_bank(span: Span, covariances: NDArray[np.floating], basis: NDArray[
     return FilterBank(*span, centring @ white, centring @ loading @ centring)
 
 
-RECIPES: dict[str, Callable[[Problem], Fitted]] = {"default": fit_default, "plain": fit_plain}
+RECIPES: dict[str, Callable[[Problem], Fitted]] = {"default": fit_default, "plain": fit_plain, "own": fit_own}

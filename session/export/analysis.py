@@ -73,7 +73,7 @@ def _raw(session: Session, run: Run) -> mne.io.BaseRaw:
     volts = np.concatenate(list(recording.blocks()), axis=1, dtype=np.float64)
     volts *= 1e-6
     raw = mne.io.RawArray(volts, info)
-    raw.set_montage("standard_1005", match_case=False, on_missing="ignore")
+    raw.set_montage("colin27_1005", match_case=False, on_missing="ignore")
     raw.set_annotations(annotations_of(recording, lambda marker: concept_in(marker, manifest.catalogue)))
     # MNE filters up to an EDGE, and drops an epoch only for what is BAD.
     for sample in recording.breaks:

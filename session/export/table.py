@@ -57,7 +57,8 @@ def rows_of(session: Session, places: Mapping[int, Place]) -> list[dict[str, obj
     rankings = {trial.number: trial.decision.ranking for trial in trials if trial.decision}
     offered = {trial.number: (trial.told or manifest.plan).candidates for trial in trials if trial.decision}
     # The log holds only the head of each ranking.
-    if any(trials[n].truth in offered[n] and trials[n].truth not in ranking for n, ranking in rankings.items()):
+    lacking = any(trials[n].truth in offered[n] and trials[n].truth not in ranking for n, ranking in rankings.items())
+    if lacking and not manifest.settings.decoder.is_own:
         rankings |= {
             each.now.trial: each.now.ranking for each in replay(session, manifest.settings, ranking_length=None)
         }

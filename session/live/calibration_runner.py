@@ -86,6 +86,7 @@ class CalibrationRunner(SessionRunner):
         """Score the blocks that are whole, if there are new ones, some are still to come, and a console is open."""
         blocks = next((task.block for task in self.engine.agenda if task.kind == "calibration"), 0) or 0
         wanted = self.engine.phase != "finished" and "operator" in self.connections.clients.roles()
+        wanted &= not self.settings.decoder.is_own  # its fits may take minutes each
         if wanted and blocks > self._blocks_seen and not self._looking:
             self._blocks_seen, self._looking = blocks, True
             job = self.connections.jobs.learning.submit(look, self.session.folder, blocks)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...base.files import home
 from ...base.process import JobProcess
 from ...configs.settings import Settings
+from ...decoder.own.host import HOST
 from ...generation import truth
 from ...generation.shapes import Shapes
 from ...retrieval.catalogue import Catalogue
@@ -51,5 +52,6 @@ class Jobs:
             load.job.add_done_callback(call)
 
     def close(self) -> None:
+        HOST.stop()
         for part in (self.speech, self.truth, self.learning, *self._shapes.values()):
             part.close()

@@ -203,9 +203,12 @@ class LiveRunner(SessionRunner):
             self.diagnostics.report("words", None)
             guess = self._guesses.without_blocked(decided.guess.result())
             late = trial.began.purpose == "marker" and time.perf_counter() - self.recording.arrived > LATE_S
+            screened = replace(screened, flags=decided.flags)
             self.record(trial, screened, decision=decided.decision, guess=guess, sham_of=decided.sham_of, late=late)
             self.show(self.recording.arrived)
             self._learner.retry()
+        elif self._decider.slow and self.engine.phase == "imagine":
+            self.dispatch(events.Delayed())
 
     def _block(self, picture: str, blocked: bool) -> None:
         with self.diagnostics.reporting("blocked pictures"):

@@ -51,6 +51,10 @@ def learn_from_recordings(runs: Iterable[Run], models: ModelBuilder, settings: S
     were, and what came of it."""
     if not settings.adaptation.enabled:
         raise InputError("`adaptation.enabled` is false, so nothing would be learnt. Set it to true.")
+    if settings.decoder.is_own:
+        raise InputError(
+            "A lab's own decoder does not learn from words. Add the trials with `calibrate --more --from`."
+        )
     calibration, catalogue = models.calibration, models.catalogue
     model = models.get(calibration.spec(settings, catalogue.identity))
     usable, repeats, seen = [], [], _seen(models)

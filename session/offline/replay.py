@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import isclose
 from pathlib import Path
@@ -10,7 +10,8 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...configs.settings import Settings
 from ...decoder.model import Model
-from ..decide import RANKING_LENGTH, DayTracker, Samples, decide
+from ...decoder.own.kind import OwnDecoder
+from ..decide import RANKING_LENGTH, UNDECODED, DayTracker, Samples, decide
 from ..engine.events import Measured, ModelChanged, ModelSpec
 from ..engine.ledger import Ledger
 from ..engine.plan import Prior
@@ -47,6 +48,7 @@ def replay(
     """
     manifest, events = session.manifest, session.events()
     placed = ((run, trial.epoch) for run in session_runs(session, settings, chunk_size) for trial in run.trials)
+    as_it_was = settings.decoder == manifest.settings.decoder
     stored = lru_cache(maxsize=1)(session.model)
 
     # Which model was in use, and which channels were out, when each trial's samples came in.
@@ -80,7 +82,10 @@ def replay(
             imagined[trial.number] = screened.samples_uv
             model, days, samples = model_for(change, screened.dead), trackers[run.path], list(imagined.values())
             centre, prior = days.centre(model, run.day), restated(trial.told or manifest.plan)
-            decision, decoding = decide(model, centre, samples, run.rate_hz, settings, prior, ranking_length)
+            evidence = None
+            if UNDECODED in then.flags and as_it_was and isinstance(model.decoder, OwnDecoder):
+                evidence, screened = model.decoder.no_evidence(), replace(screened, flags=(*screened.flags, UNDECODED))
+            decision, decoding = decide(model, centre, samples, run.rate_hz, settings, prior, ranking_length, evidence)
             days.advance(model, decoding)
         yield Replayed(then, then.decided(screened, decision))
 
@@ -133,7 +138,7 @@ def _restated(spec: ModelSpec, settings: Settings, models: ModelBuilder) -> Mode
             "catalogue": models.catalogue.identity,
             "decoder": settings.decoder,
             "adaptation": settings.adaptation,
-            "words": spec.words if settings.adaptation.enabled else (),
+            "words": spec.words if settings.adaptation.enabled and not settings.decoder.is_own else (),
         }
     )
 

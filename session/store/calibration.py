@@ -98,7 +98,9 @@ class Calibration:
             days=tuple(
                 sorted(path.stem.removeprefix("rest-") for path in self.folder.glob("rest-????????-??????.npz"))
             ),
-            words=tuple(self._entries().values()) if settings.adaptation.enabled else (),
+            words=tuple(self._entries().values())
+            if settings.adaptation.enabled and not settings.decoder.is_own
+            else (),
         )
 
     def add_rest(self, day: str, examples: Examples) -> None:

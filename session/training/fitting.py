@@ -13,6 +13,8 @@ from ...acquisition.epoch import window_samples
 from ...base.errors import InputError
 from ...decoder.data import ConceptSpace, Trials
 from ...decoder.model import Model
+from ...decoder.own.kind import resampled
+from ...decoder.own.permission import allow
 from ...decoder.settings import DecoderSettings
 from ...retrieval.branches import Branches, branches_of
 from ...retrieval.catalogue import Catalogue
@@ -39,6 +41,8 @@ class FitJob:
     catalogue: Path
     donors: Mapping[str, Path]
     objection: Objection | None
+    own_folder: Path | None = None
+    """With a lab's own decoder, the user's leave to import it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +77,8 @@ def space_of(catalogue: Catalogue, concepts: Collection[str] | None = None) -> C
 def build(order: FitJob) -> Built:
     """Return the model spec's model. The fit beneath the adapter is remembered, since every word needs the same one."""
     spec = order.spec
+    if order.own_folder:
+        allow(spec.decoder.recipe, order.own_folder)
     calibration = [_material(path, spec.decoder.model_dump_json()) for path in order.calibration_files]
     whole, encoder, branches = _concepts(order.catalogue, spec.catalogue)
     space = _with_targets(whole, encoder, calibration)
@@ -192,6 +198,10 @@ def _material_of(examples: Examples, settings: DecoderSettings) -> _Material:
         days=tuple(example.label.day for example in labelled),
         dead=tuple(example.label.dead for example in labelled),
     )
+    if settings.is_own and labelled:
+        windows = [_windows(example, settings.window_s)[0] for example in labelled]
+        samples_uv = np.stack([resampled(window, windows[0].shape[1]) for window in windows])
+        trials = replace(trials, samples_uv=samples_uv, rate_hz=labelled[0].label.rate_hz)
     rests = {example.label.day: covariances(example) for example in examples.items if not example.label.concept}
     return _Material(trials, rests, examples.targets, examples.encoder)
 

@@ -8,6 +8,9 @@ from ...base.process import JobProcess
 from ...configs.load import load_settings, settings_from
 from ...configs.settings import Settings
 from ...decoder.model import Model
+from ...decoder.own.host import HOST
+from ...decoder.own.kind import OwnDecoder
+from ...decoder.own.permission import folder_of
 from ...retrieval.catalogue import Catalogue
 from ..engine.events import ModelSpec
 from ..store.calibration import Calibration
@@ -29,16 +32,19 @@ class ModelBuilder:
     def order(self, spec: ModelSpec) -> FitJob:
         manifest = self.calibration.manifest
         donors = donor_files(manifest.donors)
-        return FitJob(spec, *self.calibration.files(spec), self.catalogue.path, donors, manifest.objection)
+        own = folder_of(spec.decoder.recipe) if spec.decoder.is_own else None
+        return FitJob(spec, *self.calibration.files(spec), self.catalogue.path, donors, manifest.objection, own)
 
     def get(self, spec: ModelSpec) -> Model:
         """Return the model spec's model, waiting for a fit if it is not the one kept. Nothing is written."""
         if self._latest is None or self._latest[0] != spec:
             kept = self.calibration.kept_model(spec) if self._trust_kept else None
             # One that an earlier release fitted, or that knows a donor who has since left, is fitted again.
-            if kept and (kept.kind, kept.donors) != (spec.decoder.recipe, tuple(self.order(spec).donors)):
+            if kept and (kept.kind, kept.donors) != (spec.decoder.kind, tuple(self.order(spec).donors)):
                 kept = None
             self._latest = spec, kept or self.refit(spec).model
+        if isinstance(decoder := self._latest[1].decoder, OwnDecoder):
+            HOST.fit(decoder.training)  # so that no trial waits for it
         return self._latest[1]
 
     def refit(self, spec: ModelSpec) -> Built:

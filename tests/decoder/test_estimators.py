@@ -3,9 +3,30 @@ import numpy as np
 import pytest
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+from sklearn.utils.validation import validate_data
 
 from dreamwalking.base.errors import InputError
 from dreamwalking.decoder.estimators import BandCovariances, ConceptDecoder
+from dreamwalking.decoder.settings import DecoderSettings
+
+ONE_BAND = DecoderSettings(band_edges_hz=(8, 30))
+
+
+class OnTables(ConceptDecoder):
+    """scikit-learn's checks make only tables. Each column becomes the log power of a channel."""
+
+    def _checked(self, X, reset=False):
+        if not reset:
+            estimator_checks.check_is_fitted(self)
+        powers = np.exp(2 * np.tanh(validate_data(self, X, reset=reset, dtype=float) / 4))
+        powers = np.pad(powers, ((0, 0), (0, 2)), constant_values=1)
+        return (100 * powers[:, None, :, None] * np.eye(powers.shape[1])).astype(np.float32)
+
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = True
+        return tags
 
 
 def test_a_pipeline_on_mne_epochs_decodes_real_imagined_movement(shared):
@@ -35,3 +56,14 @@ def test_the_estimator_decides_as_the_product_does(person, space):
     np.testing.assert_allclose(decoder.vectors(test), [decoding.vector for decoding in decodings])
     assert np.array_equal(decoder.predict(test), decoder.classes_[decoder.decision_function(test).argmax(axis=1)])
     assert decoder.transform(test).shape == (20, 15 + 5 * 120)
+
+
+def test_the_decoder_passes_scikit_learns_checks():
+    estimator_checks.check_estimator(OnTables(settings=ONE_BAND), on_skip=None)
+
+
+@pytest.mark.parametrize("estimator", [BandCovariances(rate_hz=128), ConceptDecoder()])
+def test_both_pass_the_checks_that_need_no_table(estimator):
+    checks = "estimator_cloneable estimator_repr valid_tag_types no_attributes_set_in_init get_params_invariance"
+    for name in f"{checks} set_params parameters_default_constructible mixin_order".split():
+        getattr(estimator_checks, f"check_{name}")(type(estimator).__name__, estimator)
