@@ -105,7 +105,7 @@ def _samples(trials: LabelledTrials, design: Design, part: Part) -> tuple[Floats
         for epoch in samples_uv:
             waves = np.asarray(dct(detrend(epoch), norm="ortho")) * inside
             waves = part.slow.T @ part.slow @ (waves * ~fast) + part.fast.T @ part.fast @ (waves * fast)
-            epoch[:] = idct(waves, norm="ortho")
+            epoch[:] = np.asarray(idct(waves, norm="ortho"))
         samples_uv += (
             FILLING * samples_uv.std() * np.random.default_rng(0).standard_normal(samples_uv.shape, np.float32)
         )

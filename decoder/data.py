@@ -93,8 +93,8 @@ class Trials:
         """Return the trials at these indices, or where this mask (n_trials,) is true."""
         chosen = np.arange(len(self))[list(indices)]
         columns = (tuple(column[i] for i in chosen) for column in (self.concepts, self.blocks, self.days, self.dead))
-        samples_uv = None if self.samples_uv is None else self.samples_uv[chosen]
-        return Trials(self.channels, self.covariances[chosen], *columns, samples_uv, self.rate_hz)  # pyright: ignore[reportArgumentType]
+        samples = {"samples_uv": None if self.samples_uv is None else self.samples_uv[chosen], "rate_hz": self.rate_hz}
+        return Trials(self.channels, self.covariances[chosen], *columns, **samples)  # pyright: ignore[reportArgumentType]
 
     @staticmethod
     def join(parts: Sequence["Trials"]) -> "Trials":

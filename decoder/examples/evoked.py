@@ -19,7 +19,7 @@ def xdawn(info: mne.Info) -> Pipeline:
 
     return make_pipeline(
         FunctionTransformer(filtered),
-        XdawnCovariances(nfilter=2, estimator="oas", xdawn_estimator=_loaded),
+        XdawnCovariances(nfilter=2, estimator="oas", xdawn_estimator=_loaded),  # pyright: ignore[reportArgumentType]
         TangentSpace(),
         LogisticRegression(max_iter=1000),
     )

@@ -58,7 +58,7 @@ class OwnDecoder:
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> Self:
-        return cls(**tree | {"training": Training(**tree["training"])})
+        return cls(Training(**tree["training"]), tree["rows"], tree["seen"], tree["count"], tree["directions"])
 
 
 def anchors_only(logits: Floats, seen: NDArray[np.intp]) -> Floats:
