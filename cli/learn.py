@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..base.plurals import counted
 from .options import CatalogueFolder, Config, Events, ParticipantId
 
 
@@ -28,4 +29,4 @@ def learn(
     with participant.claimed(), models:
         check_own(participant, recordings)
         count, reason = learn_from_recordings(noting(read_runs(recordings, settings, config)), models, settings)
-    print(f"{count} trials joined the replay buffer. {reason}")
+    print(f"{counted(count, 'trial')} joined the replay buffer. {reason}")

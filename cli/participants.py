@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 import typer
 
 from ..base.errors import InputError
+from ..base.plurals import counted
 from .options import Json
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def list_them(as_json: Json = False) -> None:
         for session in person["sessions"]:
             marks = [
                 session["mode"],
-                f"{session['trials']} trials",
+                counted(session["trials"], "trial"),
                 session["study"],
                 "simulated" * session["simulated"],
             ]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from ..base.plurals import counted
 from ..session.results import Result, accuracy, claim_accuracy
 from ..session.runs import Run
 from ..session.store.documents import CatalogueReference
@@ -108,7 +109,8 @@ def print_calibration(done: Calibrated, as_json: bool) -> None:
     for note in done.notes:
         say(note)
     if done.rejected:
-        say(f"{len(done.rejected)} trials were rejected. {' '.join(dict.fromkeys(done.rejected))}")
+        rejected = counted(len(done.rejected), "trial was", "trials were")
+        say(f"{rejected} rejected. {' '.join(dict.fromkeys(done.rejected))}")
     if model.excluded:
         say(f"These channels are left out: {', '.join(model.excluded)}.")
     if as_json:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from ..base.plurals import counted
 from ..configs.load import load_study
 from ..configs.settings import Settings
 from .engine.events import Controlled
@@ -35,10 +36,10 @@ def departures_of(session: Session, study: Settings) -> tuple[str, ...]:
     """Compare a recorded session with the study file as it is now, so that a later edit of the file shows too."""
     manifest, trials, found = session.manifest, session.ledger().trials, []
     if skips := session.events().count(Controlled(action="skip")):
-        found.append(f"The operator skipped {skips} steps.")
+        found.append(f"The operator skipped {counted(skips, 'step')}.")
     done = sum(trial.accepted and trial.began.block is not None for trial in trials)
     if done < manifest.plan.trials:
-        found.append(f"It has {done} of its {manifest.plan.trials} trials.")
+        found.append(f"It has {done} of its {counted(manifest.plan.trials, 'trial')}.")
     if missed := sum(trial.began.sham and trial.accepted and not trial.sham for trial in trials):
         found.append(f"{missed} planned shams showed their own cloud, for want of an earlier one since the last start.")
     if manifest.plan.extends:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..acquisition.channels.layout import MONTAGE_CURE, scalp_xy
+from ..base.plurals import counted
 from ..configs.settings import Settings
 from .runs import Run
 
@@ -24,7 +25,7 @@ def facts_of(run: Run, settings: Settings) -> dict[str, Any]:
         sources[event.source][event.name] += 1
     notes = list(recording.notes)
     if gaps := sum(trial.epoch.has_gap and not trial.epoch.fault for trial in cued):
-        notes.append(f"{gaps} trials lost a few samples, for less than 0.1 s.")
+        notes.append(f"{counted(gaps, 'trial')} lost a few samples, for less than 0.1 s.")
     if not any(map(scalp_xy, recording.channels)):
         notes.append(f"No channel has the name of a scalp position. {MONTAGE_CURE}")
     return {

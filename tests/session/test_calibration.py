@@ -40,6 +40,11 @@ def test_a_calibration_survives_a_bad_trial_a_pause_and_a_crash_and_learns_nothi
     follow(lab, done(2))
     assert follow(lab, lambda state: state.notice, damage=freeze).progress.done == 2
 
+    state = follow(lab, lambda state: state.can_miss)
+    lab.scene.close()  # the page is reloaded at "imagine it"
+    lab.scene = lab.connect("scene")
+    assert lab.scene.after(state).cue
+
     state = follow(lab, done(5))
     lab.operator.send(client.Control(action="pause"))
     state = lab.scene.after(state, "paused")

@@ -8,6 +8,12 @@ from dreamwalking.protocol.state import Candidates, Demo, Kind, Option, Progress
 
 MARKUP = "<img src=x onerror=alert(1)><b>né"
 
+# Playwright's own calls count as a touch, so the browser's rule for a freshly loaded page is put back.
+SILENT_UNTIL_A_KEY = """
+let touched = false;
+addEventListener("keydown", () => (touched = true), true);
+Object.defineProperty(AudioContext.prototype, "state", { get: () => (touched ? "running" : "suspended") });
+"""
 BE_REFUSED = """probe.socket.send('{"type": "nonsense"}')"""
 
 
@@ -123,6 +129,37 @@ def test_calibration_shows_each_step_and_nothing_more(script, view):
     main.get_by_role("button", name="2").click()
     ratings = [script.next("rate").message for _ in range(2)]
     assert [(rating.trial, rating.vividness) for rating in ratings] == [(7, 4), (7, 2)]
+
+
+def test_a_page_that_cannot_sound_the_tone_holds_the_rest_back_and_a_missed_cue_can_be_asked_for(script, view):
+    step = script.state("rest-closed", mode="calibration", duration_s=30, prompt="Eyes closed.")
+    scene = view(script.server.link("scene"), scripts=[SILENT_UNTIL_A_KEY])
+    expect(scene.page.locator("#main")).to_contain_text("so that the tone can sound")
+    assert not scene.sent("shown")
+    scene.page.keyboard.press("a")
+    scene.shows(step)
+    scene.shows(step := script.state("ready", mode="calibration", action="imagine", can_miss=True))
+    assert scene.page.evaluate("probe.tones") == 1
+    scene.page.get_by_role("button", name="I missed the word").click()
+    assert script.next("missed").message.step == step
+
+
+def test_in_a_small_window_no_panel_covers_the_cloud_or_a_button(script, view):
+    demo = Demo(options=[Option(concept=name, name=name) for name in "abcdefghij"], chosen="a", autoplay=False)
+    offered = {"action": "imagine", "can_type": True, "can_speak": True, "can_drop": True, "demo": demo}
+    step = script.state("cloud", trial=0, guess=script.guess(0, tomato=0.7, broccoli=0.2), prompt="Say it.", **offered)
+    scene = view(script.server.link("scene"))
+    scene.shows(step)
+    for width, height in ((360, 640), (480, 320), (640, 480), (700, 500), (800, 450), (1024, 600)):
+        scene.page.set_viewport_size({"width": width, "height": height})
+        boxes = [part.bounding_box() for part in scene.page.locator("#controls > :visible").all()]
+        boxes.append({"x": width / 2 - height / 6, "y": height / 4, "width": height / 3, "height": height / 3})
+        for panel in (each.bounding_box() for each in scene.page.locator(".glass:visible").all()):
+            assert not any(overlap(panel, box) for box in boxes), (width, height)
+
+
+def overlap(a, b):
+    return all(a[at] < b[at] + b[size] and b[at] < a[at] + a[size] for at, size in (("x", "width"), ("y", "height")))
 
 
 def test_a_viewing_trial_is_reported_in_the_first_frame_that_has_its_picture(script, view):

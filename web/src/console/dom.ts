@@ -76,6 +76,10 @@ export function toast(text: string): void {
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MS);
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** Small probabilities keep a decimal, and rounding never makes one look impossible or certain. */
 export function percent(share: number): string {
   if (share > 0 && share < 0.001) return "<0.1%";

@@ -1,7 +1,7 @@
 /** Where the session is, and the controls that move it. */
 
 import type { State, Status } from "../protocol.generated";
-import { byId, enable, type Send, write } from "./dom";
+import { byId, counted, enable, type Send, write } from "./dom";
 
 const MODES: Record<State["mode"], string> = { calibration: "Calibration", live: "Live session", replay: "Replay" };
 const PHASES: Record<State["phase"], string> = {
@@ -45,10 +45,8 @@ export function showPhase(state: State, status: Status | null): void {
   byId("progress").hidden = !progress;
   if (progress) {
     Object.assign(byId<HTMLProgressElement>("progress-bar"), { max: progress.total, value: progress.done });
-    write(
-      "progress-text",
-      `${progress.done} of ${progress.total} ${state.mode === "calibration" ? "calibration " : ""}trials`,
-    );
+    const noun = state.mode === "calibration" ? "calibration trial" : "trial";
+    write("progress-text", `${progress.done} of ${counted(progress.total, noun)}`);
   }
 
   const live = state.mode !== "replay";

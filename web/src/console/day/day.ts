@@ -1,8 +1,8 @@
 /** The lab day: the row of steps, and the page of the one in hand. Without `lab`, none of this shows. */
 
 import type { Day } from "../../protocol.generated";
-import { byId, html, redraw, type Send, write } from "../dom";
-import { action, checkList, counted, type Page } from "./parts";
+import { byId, counted, html, redraw, type Send, write } from "../dom";
+import { action, checkList, type Page } from "./parts";
 import { amplifier, cap, participant } from "./preparing";
 import { calibration, live, result } from "./running";
 import { sessions } from "./sessions";

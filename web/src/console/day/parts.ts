@@ -47,7 +47,3 @@ export function form(submit: string, onSubmit: (values: FormData) => void, ...fi
   };
   return made;
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}

@@ -1,8 +1,8 @@
 /** The steps before anything is recorded: the amplifier, the participant and the cap. */
 
 import type { Day, PersonRow } from "../../protocol.generated";
-import { hint, html, type Send } from "../dom";
-import { action, counted, form, heading, offer, option, type Page } from "./parts";
+import { counted, hint, html, type Send } from "../dom";
+import { action, form, heading, offer, option, type Page } from "./parts";
 
 type Agreement = PersonRow["consents"][number];
 

@@ -1,9 +1,9 @@
 /** The steps round a session: starting a calibration, reading its result, and going live. */
 
 import type { CalibrationResult, Day, GoLive, Seat } from "../../protocol.generated";
-import { hint, html, percent, type Send } from "../dom";
+import { counted, hint, html, percent, type Send } from "../dom";
 import { interval } from "../figures";
-import { action, checkList, counted, form, heading, offer, option, type Page } from "./parts";
+import { action, checkList, form, heading, offer, option, type Page } from "./parts";
 
 const ADVICE: Record<CalibrationResult["advice"], string> = {
   ready: "✓ Ready",
