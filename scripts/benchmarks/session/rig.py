@@ -62,9 +62,15 @@ class Rig:
         self.session = Session(Path(self._facts["folder"]))
         threading.Thread(target=self.process.stdout.read, daemon=True).start()  # a full pipe would stall it
 
+    @property
+    def socket_url(self) -> str:
+        return self._facts["socket"]
+
+    def token(self, role: str) -> str:
+        return urlsplit(self._facts["links"][role]).fragment.removeprefix("token=")
+
     def seat(self, kind: type[Someone], amplifier: Amplifier, hurried: bool = False) -> Someone:
-        token = urlsplit(self._facts["links"]["scene"]).fragment.removeprefix("token=")
-        return kind(amplifier, self.names, self._facts["socket"], token, hurried=hurried, seed=self.process.pid)
+        return kind(amplifier, self.names, self.socket_url, self.token("scene"), hurried=hurried, seed=self.process.pid)
 
     def calibrate(self) -> None:
         amplifier = Amplifier(self.brain)
