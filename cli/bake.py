@@ -17,59 +17,63 @@ def bake(
     ] = None,
     catalogue: CatalogueFolder = None,
     per_concept: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Only the N most typical photos of each concept.")
+        int | None, typer.Option(min=1, metavar="N", help="Only the N best photos of each concept.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save each mesh there as a GLB file.")] = None,
     config: Config = None,
 ) -> None:
     """Make a catalogue's meshes ahead of a session. Run it again to resume."""
-    from functools import partial
-
     from rich.console import Console
     from rich.progress import track
 
-    from ..base.files import home
     from ..configs.load import settings_from
-    from ..generation.shapes import Shapes
+    from ..generation.subject import Subject
+    from ..remote.meshes import open_shapes
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..retrieval.words import Vocabulary
     from ..session.solids import given_shape
 
     settings = settings_from(config)
     opened = Catalogue.open(catalogue or STARTER)
-    wanted = map(Vocabulary(opened, settings.speech.language).require, concepts) if concepts else opened.ids
-    photos = []
-    for concept in dict.fromkeys(wanted):
-        if per_concept:
-            photos += [hit.photo for hit in opened.search(opened.cls[opened.ids.index(concept)], per_concept, concept)]
-        else:
-            photos += opened.photos_of(concept)
+    named = map(Vocabulary(opened, settings.speech.language).require, concepts) if concepts else opened.ids
+    wanted = list(dict.fromkeys(named))
     if out:
         _write(out)
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    failed = in_a_row = 0
-    with Shapes(settings.mesh, home() / "meshes") as shapes:
-        for done, photo in enumerate(track(photos, "Baking", console=console, disable=not console.is_terminal)):
+    made: list[bool] = []
+
+    def failed(what: str, error: InputError) -> None:
+        made.append(False)
+        if made[-MOST_FAILURES_IN_A_ROW:] == [False] * MOST_FAILURES_IN_A_ROW:
+            raise error
+        console.print(f"{what}: {error}")
+
+    with open_shapes(settings) as shapes:
+        for done, concept in enumerate(track(wanted, "Baking", console=console, disable=not console.is_terminal)):
             if done and done % 50 == 0 and not console.is_terminal:
-                console.print(f"{done} of {len(photos)}")
-            key, concept = opened.key(photo), opened.concept_of(photo)
+                console.print(f"{done} of {len(wanted)} concepts")
+            name, photos = opened.name(concept), opened.photos_of(concept)[:per_concept]
             try:
-                shape = given_shape(opened, key, settings.mesh.particles)
-                shape = shape or shapes.bake(key, partial(opened.picture, photo))
+                photos = photos if opened.concept(concept).solid else shapes.choose(opened, concept, len(photos))
             except InputError as error:
-                failed, in_a_row = failed + 1, in_a_row + 1
-                if in_a_row == min(MOST_FAILURES_IN_A_ROW, len(photos)):
-                    raise
-                console.print(f"{opened.name(concept)} ({key}): {error}")
+                failed(name, error)
                 continue
-            in_a_row = 0
-            if out:
-                name = "".join(letter if letter.isalnum() else "_" for letter in opened.name(concept))[:60]
-                _write(out, f"{name}-{key}-{shape.backend}.glb", shape.mesh.to_glb())
-    if failed:
-        raise InputError(f"{failed} of {len(photos)} meshes failed, as listed. Run it again to retry those alone.")
-    print(f"{settings.mesh.backend} meshes ready: {len(photos)}" + (f", saved in {out}" if out else ""))
+            if not photos:
+                console.print(f"{name}: no photo gave a cut-out that looks like it, so it will be shown as fog.")
+            for subject in (Subject.of(opened, photo) for photo in photos):
+                try:
+                    shape = given_shape(opened, subject.key, settings.mesh.particles) or shapes.bake(subject)
+                except InputError as error:
+                    failed(f"{name} ({subject.key})", error)
+                    continue
+                made.append(True)
+                if out and shape.mesh:
+                    stem = "".join(letter if letter.isalnum() else "_" for letter in name)[:60]
+                    _write(out, f"{stem}-{subject.key}-{shape.backend}.glb", shape.mesh.to_glb())
+    if not all(made):
+        raise InputError(f"{made.count(False)} of {len(made)} meshes failed, as listed. Run it again to retry those.")
+    print(f"{settings.mesh.backend} meshes ready: {len(made)}" + (f", saved in {out}" if out else ""))
 
 
 def _write(folder: Path, name: str | None = None, data: bytes = b"") -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..base.errors import InputError
-from .options import Json
+from .options import Config, Json
 
 if TYPE_CHECKING:
     from ..retrieval.build.subjects import Selection
@@ -75,15 +75,20 @@ def pack(
     only: Only = None,
     without: Without = None,
     per_concept: Annotated[int, typer.Option(min=1, metavar="N", help="Take at most N photos of each.")] = 3,
+    config: Config = None,
     as_json: Json = False,
 ) -> None:
-    """Write a portable subset, with its pictures inside."""
+    """Write a portable subset, with its pictures and their baked meshes inside."""
+    from ..configs.load import settings_from
+    from ..generation.packing import BakedMeshes
     from ..retrieval.build import pack as packer
     from ..retrieval.catalogue import Catalogue
     from .progress import showing_progress
 
+    full = Catalogue.open(folder)
+    baked = BakedMeshes(full, settings_from(config).mesh)
     with showing_progress() as on_progress:
-        packer.pack(Catalogue.open(folder), out, _selection(only, without, True, per_concept), on_progress)
+        packer.pack(full, out, _selection(only, without, True, per_concept), on_progress, baked)
     _describe(Catalogue.open(out), as_json, with_concepts=False)
 
 

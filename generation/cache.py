@@ -1,67 +1,87 @@
-"""Shapes kept by picture and back end: all on disk, and the most recent in memory."""
+"""What has been made so far: each photo's merit, its cut-out and its meshes. Threads and processes may share it."""
 
-import threading
-from collections import OrderedDict
-from dataclasses import dataclass
+import hashlib
+import io
+import json
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-import numpy as np
+from PIL import Image
 
+from ..base.errors import InputError
 from ..base.files import atomic_write
 from .mesh import Mesh
-from .particles import Particles, scatter
 
-FORMAT = 1  # part of the path, so that no version reads another's files
-MEMORY_BYTES = 128 << 20
-
-
-@dataclass(frozen=True, eq=False)
-class Shape:
-    key: str
-    """The picture's key in its catalogue."""
-    backend: str
-    """What made it: "sketch", or a value of `MeshSettings.backend`."""
-    mesh: Mesh
-    particles: Particles
+FOLDER = "meshes"
+"""Its name in the data folder, and in a pack."""
+FORMAT = 2  # part of the path, so that no version reads another's files
+MERITS = "merits.json"
 
 
-class ShapeCache:
-    """One back end's shapes. Thread-safe, and processes may share the folder."""
+class MeshCache:
+    """A folder a concept. A damaged file counts as missing."""
 
-    def __init__(self, folder: Path, backend: str, recipe: str, particles: int) -> None:
-        """`recipe` names the back end together with whatever settings change its meshes."""
-        self.folder = folder / f"v{FORMAT}" / recipe
-        self._backend = backend
-        self._particles = particles
-        self._capacity = MEMORY_BYTES // (1_000_000 + 27 * particles)
-        self._recent: OrderedDict[str, Shape] = OrderedDict()
-        self._lock = threading.Lock()
+    def __init__(self, folder: Path, packed: Path | None = None) -> None:
+        """`packed` is a catalogue's own folder of meshes, which is only read."""
+        self._folders = [each / f"v{FORMAT}" for each in (folder, packed) if each]
 
-    def get(self, key: str) -> Shape | None:
-        """Return the shape, or None if it was never made or its file is damaged."""
-        with self._lock:
-            if key in self._recent:
-                self._recent.move_to_end(key)
-                return self._recent[key]
+    def merits(self, concept: str) -> dict[str, float | None]:
+        """Return each examined photo's merit, or None where its cut-out does not look like the concept."""
+        merits: dict[str, float | None] = {}
+        for data in self._read(concept, MERITS):
+            with suppress(ValueError, TypeError, AttributeError):
+                merits = {key: merit and float(merit) for key, merit in json.loads(data).items()} | merits
+        return merits
+
+    def cutout(self, concept: str, key: str) -> Image.Image | None:
+        for data in self._read(concept, f"{key}.png"):
+            with suppress(OSError, SyntaxError, ValueError):
+                return Image.open(io.BytesIO(data), formats=["PNG"]).convert("RGBA")
+        return None
+
+    def mesh(self, concept: str, key: str, recipe: str) -> Mesh | None:
+        return next(filter(None, map(Mesh.from_bytes, self._read(concept, f"{key}.{recipe}.npz"))), None)
+
+    def has_mesh(self, concept: str, key: str, recipe: str) -> bool:
+        return any(map(os.path.isfile, self._paths(concept, f"{key}.{recipe}.npz")))
+
+    def save_cutout(self, concept: str, key: str, merit: float | None, png: bytes | None) -> None:
+        if png:
+            self._write(concept, f"{key}.png", png)
+        self._write(concept, MERITS, json.dumps(self.merits(concept) | {key: merit}).encode())
+
+    def save_mesh(self, concept: str, key: str, recipe: str, mesh: Mesh) -> None:
+        self._write(concept, f"{key}.{recipe}.npz", mesh.to_bytes())
+
+    def copy(self, concept: str, keys: Collection[str], recipes: Collection[str], to: Path) -> None:
+        """Copy what there is of these photos into another cache's folder."""
+        names = [f"{key}.{ending}" for key in keys for ending in ("png", *(f"{recipe}.npz" for recipe in recipes))]
+        for name in (MERITS, *names):
+            if source := next(filter(Path.is_file, self._paths(concept, name)), None):
+                (target,) = MeshCache(to)._paths(concept, name)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+
+    def _read(self, concept: str, name: str) -> Iterator[bytes]:
+        for path in self._paths(concept, name):
+            with suppress(OSError):
+                yield path.read_bytes()
+
+    def _write(self, concept: str, name: str, data: bytes) -> None:
+        path = self._paths(concept, name)[0]
         try:
-            with self._path(key).open("rb") as file, np.load(file) as arrays:  # zip's checksums catch changed bytes
-                mesh = Mesh(arrays["vertices"], arrays["faces"], arrays["normals"], arrays["colours"])
-        except Exception:  # zipfile and numpy raise a dozen kinds of error, by where the damage lies
-            return None
-        return self.remember(Shape(key, self._backend, mesh, scatter(mesh, self._particles)))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_write(path) as file:
+                file.write(data)
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep meshes in {self._folders[0]}: {error.strerror}. Free some space, or make it writable."
+            ) from None
 
-    def remember(self, shape: Shape) -> Shape:
-        with self._lock:
-            self._recent[shape.key] = shape
-            while len(self._recent) > self._capacity:
-                self._recent.popitem(last=False)
-        return shape
-
-    def save(self, shape: Shape) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with atomic_write(self._path(shape.key)) as file:
-            np.savez(file, **vars(shape.mesh))
-
-    def _path(self, key: str) -> Path:
-        return self.folder / f"{quote(key, safe='')}.npz"
+    def _paths(self, concept: str, name: str) -> list[Path]:
+        digest = hashlib.sha256(concept.encode()).hexdigest()[:16]  # a lab may call a concept anything
+        return [folder / digest / quote(name, safe="") for folder in self._folders]

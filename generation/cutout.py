@@ -1,7 +1,9 @@
 """Pictures as RGBA cut-outs, which is what every back end starts from."""
 
+import io
+
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from ..base.errors import InputError
 
@@ -23,36 +25,20 @@ def is_cut_out(picture: Image.Image) -> bool:
     return picture.mode == "RGBA" and bool((np.asarray(picture.getchannel("A")) < 128).mean() > 0.005)
 
 
-def cut_out(picture: Image.Image) -> Image.Image:
-    """Return the object alone, with a clear margin. Run it in a `JobProcess`: a photo needs torch."""
-    return _cropped(with_alpha(picture))
+def as_png(cutout: Image.Image) -> bytes:
+    """Return the cut-out as a file. It is white where it is clear, for programs that drop the alpha channel."""
+    alpha = cutout.getchannel("A")
+    flat = Image.new("RGB", cutout.size, "white")
+    flat.paste(cutout, mask=alpha.point(lambda value: 255 * bool(value)))
+    flat.putalpha(alpha)
+    file = io.BytesIO()
+    flat.save(file, "PNG", compress_level=3)
+    return file.getvalue()
 
 
-def with_alpha(picture: Image.Image) -> Image.Image:
-    """Return the whole picture, clear wherever the object is not."""
-    picture = shrunk(picture)
-    if not is_cut_out(picture):
-        from .built_in.segment import object_alpha
-
-        picture.putalpha(object_alpha(picture.convert("RGB")) or _oval(picture.size))
-    return picture
-
-
-def rough_cut_out(picture: Image.Image) -> Image.Image:
-    """Like `cut_out`, but at once and with no model: of a photo it keeps the oval in the middle."""
-    picture = shrunk(picture, 80)
-    if not is_cut_out(picture) or picture.getbbox() is None:
-        picture.putalpha(_oval(picture.size))
-    return _cropped(picture)
-
-
-def _oval(size: tuple[int, int]) -> Image.Image:
-    oval = Image.new("L", (256, 256))
-    ImageDraw.Draw(oval).ellipse((26, 26, 230, 230), fill=255)
-    return oval.resize(size, Image.Resampling.BILINEAR)
-
-
-def _cropped(picture: Image.Image) -> Image.Image:
+def cut_out(picture: Image.Image, side: int = LONGEST_SIDE) -> Image.Image:
+    """Return the object in an RGBA picture, no larger than `side`, with a narrow clear margin."""
+    picture = shrunk(picture, side)
     alpha = np.asarray(picture.getchannel("A"), np.float32)
     if not alpha.any():
         raise InputError("The picture is wholly transparent, so it has no shape. Replace it in the catalogue.")

@@ -7,12 +7,14 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
+from .cutout import shrunk
 from .mesh import Mesh
 
 VIEWS_DEG, PITCH_DEG, VIEW_SIDE = (0, -35, 35), 20, 320
 CARD_SIDE = 96
 """Vertices along each edge. Front and back together just fit a mesh's limit."""
 CARD_DEPTH = 0.03
+CARD_TEXTURE_SIDE = 1024
 
 
 def rendered(glb: bytes) -> tuple[bytes, list[bytes]]:
@@ -27,20 +29,17 @@ def rendered(glb: bytes) -> tuple[bytes, list[bytes]]:
             f"is not a whole GLB file with a surface of up to {MAX_GIVEN_FACES:,} faces. "
             "Export it again as binary glTF, without compression."
         ) from None
-    files, points = [io.BytesIO() for _ in range(1 + len(VIEWS_DEG))], dense(mesh, VIEW_SIDE)
-    np.savez(files[0], **vars(mesh))
+    files, points = [io.BytesIO() for _ in VIEWS_DEG], dense(mesh, VIEW_SIDE)
     span = 1.05 * float(np.linalg.norm(mesh.vertices, axis=1).max())
-    for file, yaw_deg in zip(files[1:], VIEWS_DEG, strict=True):
+    for file, yaw_deg in zip(files, VIEWS_DEG, strict=True):
         draw(points, VIEW_SIDE, yaw_deg, span=span, pitch_deg=PITCH_DEG).save(file, "PNG")
-    return files[0].getvalue(), [file.getvalue() for file in files[1:]]
+    return mesh.to_bytes(), [file.getvalue() for file in files]
 
 
 def stored_mesh(path: Path) -> Mesh:
-    try:
-        with np.load(path) as arrays:
-            return Mesh(**arrays)
-    except Exception:  # zipfile and numpy raise a dozen kinds of error, by where the damage lies
-        raise InputError(f"The model {path} is missing or damaged. Copy or build the catalogue again.") from None
+    if mesh := path.is_file() and Mesh.from_bytes(path.read_bytes()):
+        return mesh
+    raise InputError(f"The model {path} is missing or damaged. Copy or build the catalogue again.")
 
 
 def card(picture: Image.Image) -> Mesh:
@@ -58,7 +57,9 @@ def card(picture: Image.Image) -> Mesh:
     )
     faces = np.vstack([_faces(grid), _faces(grid + len(front)), _faces(np.stack([behind, rim]))])
     normals = np.repeat([[0.0, 0, 1], [0, 0, -1]], len(front), axis=0)
-    return Mesh.fitted(np.vstack([front, front * turn]), faces, normals, np.vstack([colours, colours]))
+    mesh = Mesh.fitted(np.vstack([front, front * turn]), faces, normals, np.vstack([colours, colours]))
+    uvs = np.column_stack([1 + across, 1 - down]) / 2
+    return mesh.textured(shrunk(page.convert("RGB"), CARD_TEXTURE_SIDE), np.vstack([uvs, uvs]))
 
 
 def _faces(grid: np.ndarray) -> np.ndarray:

@@ -1,29 +1,46 @@
-"""The work that `Shapes` sends to its job processes, where it cannot hold the real-time process's GIL."""
+"""The work that is sent to job processes, where it cannot hold the real-time process's GIL."""
 
 from functools import cache
 
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from .built_in.forms import Form
 from .built_in.inflate import inflate
-from .cutout import cut_out
 from .mesh import Mesh
-from .particles import Particles, scatter
-from .settings import MeshSettings
+from .settings import Axis
 
 
-def built_in(picture: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:
+def warm_up(models_too: bool) -> None:
+    if models_too:
+        from .finding import models
+
+        models.load()
+
+
+def by_promise(photos: dict[str, Image.Image], shun_people: bool) -> list[str]:
+    from .finding import examination
+
     _leave_the_other_cores()
-    mesh = inflate(cut_out(picture))
-    return mesh, scatter(mesh, settings.particles)
+    return examination.by_promise(photos, shun_people)
 
 
-def imported(glb: bytes, cutout: Image.Image, settings: MeshSettings) -> tuple[Mesh, Particles]:
+def examined(key: str, photos: dict[str, Image.Image], shun_people: bool) -> tuple[Image.Image, float] | None:
+    from .finding import examination
+
+    _leave_the_other_cores()
+    return examination.examined(key, photos, shun_people)
+
+
+def inflated(cutout: Image.Image, form: Form) -> Mesh:
+    _leave_the_other_cores()
+    return inflate(cutout, form)
+
+
+def imported(glb: bytes, cutout: Image.Image, up: Axis, front: Axis) -> Mesh:
     from .backends.glb import import_glb
 
-    axes = (settings.up_axis, settings.front) if settings.backend == "command" else ("y", "z")
-    mesh = import_glb(glb, cutout, *axes)
-    return mesh, scatter(mesh, settings.particles)
+    return import_glb(glb, cutout, up, front)
 
 
 @cache

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from PIL import Image
 from scipy import sparse
 
 from .mesh import Mesh, unit
 
-BLUR = 0.045
+BLUR, FOG_SPREAD = 0.045, 0.38
 PALE = np.array([[70, 120, 215], [205, 232, 255]], np.float32)  # what black and white become
 
 
@@ -38,6 +39,15 @@ def scatter(mesh: Mesh, count: int) -> Particles:
     blend = sparse.csr_array((weights, corners.ravel(), starts), (count, len(mesh.vertices)))
     colours = blend @ mesh.colours.astype(np.float32) + 0.5
     return Particles((blend @ mesh.vertices).clip(-1, 1), unit(blend @ mesh.normals), colours.astype(np.uint8))
+
+
+def fog(picture: Image.Image, count: int) -> Particles:
+    """Return a haze with no surface and no outline, in pale tints of the picture's colours."""
+    positions = _jitter(count) * (FOG_SPREAD / BLUR)
+    positions /= np.maximum(np.linalg.norm(positions, axis=1, keepdims=True), 1) ** 2  # strays come back inside
+    pixels = np.asarray(picture.resize((8, 8), Image.Resampling.NEAREST).convert("RGB")).reshape(-1, 3)
+    colours = 0.4 * pixels[np.arange(count) % len(pixels)] + 0.3 * PALE.sum(axis=0)
+    return Particles(positions, unit(positions), colours.astype(np.uint8))
 
 
 @lru_cache(maxsize=2)

@@ -55,6 +55,22 @@ class Solid(Message):
         return 27 * self.vertices + 12 * self.triangles
 
 
+class Texture(Message):
+    """Finer colours for the solid with the same trial, picture and number of vertices. A client may ignore it.
+
+    Payload: each vertex's place in the image as uint16 x 2 (across, then down; 65535 is the far edge), then a JPEG.
+    """
+
+    type: Literal["texture"] = "texture"
+    trial: Count
+    picture: str
+    vertices: Count
+    size: Count
+
+    def payload_bytes(self) -> int:
+        return 4 * self.vertices + self.size
+
+
 class Picture(Message):
     """Payload: an image file. Keep the latest picture of each slot; the state names them by key."""
 
@@ -85,7 +101,7 @@ class Audio(Message):
         return 2 * self.samples
 
 
-Header = Cloud | Solid | Picture | Audio
+Header = Cloud | Solid | Texture | Picture | Audio
 HEADER: TypeAdapter[Header] = TypeAdapter(Annotated[Header, Field(discriminator="type")])
 H_co = TypeVar("H_co", bound=Header, covariant=True)
 
@@ -128,6 +144,12 @@ def solid_frame(
     header = Solid(trial=trial, picture=picture, vertices=len(positions), triangles=len(triangles))
     arrays = (positions.astype("<f4"), normals.astype("<f4"), triangles.astype("<u4"), colours.astype("u1"))
     return Frame(header, b"".join(array.tobytes() for array in arrays))
+
+
+def texture_frame(trial: int, picture: str, uvs: NDArray, jpeg: bytes) -> Frame[Texture]:
+    """Pack a texture; `uvs` has shape (n_vertices, 2), from 0 to 1."""
+    header = Texture(trial=trial, picture=picture, vertices=len(uvs), size=len(jpeg))
+    return Frame(header, _fixed_point(uvs, "<u2").tobytes() + jpeg)
 
 
 def _fixed_point(values: NDArray, dtype: str) -> NDArray:

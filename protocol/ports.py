@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from .binary import Audio, Cloud, Frame, Picture, Solid
+from .binary import Audio, Cloud, Frame, Picture, Solid, Texture
 from .client import ClientMessage, TimedBy
 from .day import Day
 from .message import Role
 from .state import State
 from .status import Cap, Clock, Spectrum, Status, Traces
 
-Outgoing = State | Day | Status | Traces | Cap | Spectrum | Frame[Cloud] | Frame[Solid] | Frame[Picture]
+Outgoing = (
+    State | Day | Status | Traces | Cap | Spectrum | Frame[Cloud] | Frame[Solid] | Frame[Texture] | Frame[Picture]
+)
 
 
 @dataclass(frozen=True)

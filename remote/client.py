@@ -33,6 +33,7 @@ PAINT_TIMEOUT_S = 20.0
 SAME_CLOUD_S = 0.02
 REST_S = 10.0
 """After a failed request, the worker is left alone for this long, so that a slow link delays few clouds."""
+OTHER_VERSION = "The worker runs another version of DreamWalking. Install the same on both sides."
 MEANWHILE = "Recording goes on, with this computer's own pictures."
 
 
@@ -71,7 +72,7 @@ class WorkerClient:
         except TimeoutError:
             self._fail("The worker is too slow to answer. Check the link, or raise `remote.patience_s`.", REST_S)
         except (httpx.HTTPError, ValueError, InputError) as error:
-            self._fail(self._cause(error), REST_S)
+            self._fail(cause_of(error, self._settings), REST_S)
         finally:
             self._patience = deadline, time.monotonic()
         return None
@@ -85,7 +86,7 @@ class WorkerClient:
                 painted = TypeAdapter(Painted | None).validate_json(answer)
                 return painted and ConceptSpace((concept,), *np.array([[painted.cls], [painted.middle]], np.float32))
             except (httpx.HTTPError, ValueError) as error:
-                raise InputError(self._cause(error)) from error
+                raise InputError(cause_of(error, self._settings)) from error
 
         return self._paintings.submit(ask)
 
@@ -104,16 +105,14 @@ class WorkerClient:
 
     def _check(self) -> None:
         try:
-            self._http.headers["Authorization"] = (
-                f"Bearer {read_token(self._settings.token_file or default_token_file())}"
-            )
-            about = About.model_validate_json(self._content(self._http.get("/about", timeout=CHECK_TIMEOUT_S)))
+            self._http.headers.update(authorisation(self._settings))
+            about = About.model_validate_json(content_of(self._http.get("/about", timeout=CHECK_TIMEOUT_S)))
             if about.version != VERSION:
-                raise InputError("The worker runs another version of DreamWalking. Install the same on both sides.")
+                raise InputError(OTHER_VERSION)
             if about.catalogue != (self._local.manifest.packed_from or self._local.identity):
                 raise InputError("The worker serves another catalogue. Use a `dreamwalking catalogue pack` of its own.")
         except (httpx.HTTPError, ValueError, InputError) as error:
-            self._fail(self._cause(error))
+            self._fail(cause_of(error, self._settings))
             return
         if time.monotonic() >= self._resting_until and not self._closed.is_set():
             self._about = about
@@ -121,21 +120,7 @@ class WorkerClient:
 
     def _post(self, path: str, request: WorkerMessage, timeout_s: float) -> bytes:
         headers = {"Content-Type": "application/json"}
-        return self._content(
-            self._http.post(path, content=request.model_dump_json(), headers=headers, timeout=timeout_s)
-        )
-
-    def _content(self, response: httpx.Response) -> bytes:
-        if response.status_code == httpx.codes.UNAUTHORIZED:
-            raise InputError("The worker refuses the token. Copy its token file here again.")
-        if response.status_code == httpx.codes.CONFLICT:
-            raise InputError(f"The worker says: {response.text}")
-        return response.raise_for_status().content
-
-    def _cause(self, error: Exception) -> str:
-        if isinstance(error, InputError):
-            return str(error)
-        return f"The worker does not answer on port {self._settings.port}. Check the SSH tunnel and the cluster job."
+        return content_of(self._http.post(path, content=request.model_dump_json(), headers=headers, timeout=timeout_s))
 
     def _fail(self, cause: str, rest_s: float = 0.0) -> None:
         self._about, self._resting_until = None, max(self._resting_until, time.monotonic() + rest_s)
@@ -144,3 +129,24 @@ class WorkerClient:
 
 def open_link(settings: RemoteSettings, local: Catalogue, report: Callable[[str | None], None]) -> WorkerClient | None:
     return None if settings.port is None else WorkerClient(settings, local, report)
+
+
+def authorisation(settings: RemoteSettings) -> dict[str, str]:
+    """Return the header. The file is read each time, so that a new token needs no restart."""
+    return {"Authorization": f"Bearer {read_token(settings.token_file or default_token_file())}"}
+
+
+def content_of(response: httpx.Response) -> bytes:
+    if response.status_code == httpx.codes.UNAUTHORIZED:
+        raise InputError("The worker refuses the token. Copy its token file here again.")
+    if response.status_code == httpx.codes.CONFLICT:
+        raise InputError(f"The worker says: {response.text}")
+    if response.status_code == httpx.codes.NOT_FOUND:
+        raise InputError(OTHER_VERSION)
+    return response.raise_for_status().content
+
+
+def cause_of(error: Exception, settings: RemoteSettings) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    return f"The worker does not answer on port {settings.port}. Check the SSH tunnel and the cluster job."

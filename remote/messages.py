@@ -63,6 +63,14 @@ class Painted(WorkerMessage):
     middle: list[float]
 
 
+class MeshRequest(WorkerMessage):
+    """POST /mesh. The answer is what `Mesh.to_bytes` writes. Hanging up drops the job."""
+
+    recipe: str
+    """The lab's `MeshSettings.recipe`, which must be the worker's too."""
+    cutout: bytes
+
+
 def default_token_file() -> Path:
     return home() / "worker-token"
 

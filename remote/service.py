@@ -1,8 +1,10 @@
-"""The cluster's end of the link: search, photos and truth pictures, for whoever shows the token."""
+"""The cluster's end of the link: search, photos, meshes and truth pictures, for whoever shows the token."""
 
+import asyncio
 import io
 import secrets
 import socket
+import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
@@ -15,16 +17,19 @@ from PIL import Image
 
 from ..base.errors import InputError
 from ..base.files import atomic_write
+from ..base.pictures import UnusablePictureError, read_picture
 from ..base.process import JobProcess
+from ..configs.settings import Settings
 from ..generation import truth
-from ..generation.cutout import shrunk
+from ..generation.backends.backend import DroppedError, MeshMaker
+from ..generation.cutout import is_cut_out, shrunk
 from ..generation.truth_settings import TruthSettings
 from ..retrieval.catalogue import Catalogue, Hit
 from ..retrieval.encoder import embed_pictures
 from ..retrieval.encoder_spec import EncoderSpec
-from .messages import About, Found, Paint, Painted, Photo, SearchRequest, read_token
+from .messages import About, Found, MeshRequest, Paint, Painted, Photo, SearchRequest, read_token
 
-MAX_BODY_BYTES = 1_000_000
+MAX_BODY_BYTES = 2_000_000
 KEEP_ALIVE_S = 600
 
 
@@ -68,7 +73,9 @@ def paint(settings: TruthSettings, encoder: EncoderSpec, word: str) -> Painted |
     return Painted(picture=_for_the_link(picture), cls=embedded.cls[0].tolist(), middle=embedded.middle[0].tolist())
 
 
-def make_app(catalogue: Catalogue, settings: TruthSettings, painter: JobProcess, token: str) -> FastAPI:
+def make_app(
+    catalogue: Catalogue, settings: Settings, painter: JobProcess, maker: MeshMaker | None, token: str
+) -> FastAPI:
     app = FastAPI(openapi_url=None, max_body_size=MAX_BODY_BYTES)
 
     @app.middleware("http")
@@ -83,7 +90,7 @@ def make_app(catalogue: Catalogue, settings: TruthSettings, painter: JobProcess,
 
     @app.get("/about")
     async def about() -> About:
-        return About(catalogue=catalogue.identity, paints=settings.model is not None)
+        return About(catalogue=catalogue.identity, paints=settings.truth.model is not None)
 
     @app.post("/search")
     def search(request: SearchRequest) -> Found:
@@ -94,11 +101,40 @@ def make_app(catalogue: Catalogue, settings: TruthSettings, painter: JobProcess,
     @app.post("/truth")
     def truth_picture(request: Paint) -> Painted | None:
         try:
-            return painter.submit(paint, settings, catalogue.encoder, request.word).result()
+            return painter.submit(paint, settings.truth, catalogue.encoder, request.word).result()
         except BrokenProcessPool:
             raise InputError("Its painting process died, perhaps for lack of memory. Give the job more.") from None
 
+    @app.post("/mesh")
+    async def mesh(request: MeshRequest, connection: Request) -> Response:
+        if maker is None:
+            raise InputError("It makes no meshes. In its --config, set the mesh `backend`, `python` and `clone`.")
+        if request.recipe != settings.mesh.recipe:
+            raise InputError(
+                f"It makes {settings.mesh.recipe} meshes. Give both sides the same mesh `backend`, `steps`, "
+                "`resolution` and `seed`."
+            )
+        stale, hung_up = threading.Event(), asyncio.ensure_future(connection.receive())
+        hung_up.add_done_callback(lambda _: stale.set())
+        try:
+            return Response(await asyncio.to_thread(_mesh, maker, request.cutout, stale))
+        finally:
+            hung_up.cancel()
+
     return app
+
+
+def _mesh(maker: MeshMaker, file: bytes, stale: threading.Event) -> bytes:
+    try:
+        if not is_cut_out(cutout := shrunk(read_picture(file))):
+            raise UnusablePictureError("no clear background")
+        return maker.make(cutout, stale).to_bytes()
+    except UnusablePictureError as error:
+        raise InputError(f"The cut-out cannot be used: {error}.") from None
+    except DroppedError:
+        raise InputError("It is shutting down.") from None  # or else nobody is listening
+    except BrokenProcessPool:
+        raise InputError("Its mesh process died, perhaps for lack of memory. Give the job more.") from None
 
 
 def _photo(catalogue: Catalogue, hit: Hit, with_picture: bool) -> Photo:

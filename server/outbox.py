@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..protocol.binary import Frame, Picture
 from ..protocol.server import ServerMessage
 
-URGENCY = ("welcome", "ping", "refusal", "state", "cloud", "day", "status", "cap", "picture", "solid")
+URGENCY = ("welcome", "ping", "refusal", "state", "cloud", "day", "status", "cap", "picture", "texture", "solid")
 URGENCY += ("traces", "spectrum")
 
 

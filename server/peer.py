@@ -20,7 +20,7 @@ from .scene_clock import Incoming, SceneClock
 
 MAX_MESSAGES_A_SECOND = 1000
 GOING_AWAY, POLICY_VIOLATION = 1001, 1008
-PUBLIC = ("state", "cloud", "solid", "picture")
+PUBLIC = ("state", "cloud", "solid", "texture", "picture")
 """All else that is published is for the operator alone."""
 
 Receive = Callable[[Received | Departed], None]

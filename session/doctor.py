@@ -15,6 +15,8 @@ from ..base.files import home
 from ..base.process import JobProcess
 from ..configs.load import load_settings
 from ..configs.settings import Settings
+from ..generation.cutout import is_cut_out
+from ..generation.settings import FINDERS
 from ..retrieval.catalogue import STARTER, Catalogue
 from ..retrieval.encoder_spec import EncoderSpec
 
@@ -116,12 +118,13 @@ def _models(settings: Settings, folder: Path | None, fetch: bool) -> Finding:
         return Path(model).exists() or any(isinstance(try_to_load_from_cache(model, file), str) for file in weights)
 
     speech = settings.speech
-    encoders = (Catalogue.open(folder or STARTER).encoder, EncoderSpec())  # the second finds objects in photos
+    catalogue = Catalogue.open(folder or STARTER)
+    has_photos = not is_cut_out(catalogue.picture(0))
     if fetch:
         with JobProcess() as process:
-            process.submit(_load_models, settings, encoders).result()
+            process.submit(_load_models, settings, catalogue.encoder, has_photos).result()
     wanted = [
-        *dict.fromkeys(encoder.model for encoder in encoders),
+        *dict.fromkeys([catalogue.encoder.model, *(FINDERS if has_photos else [])]),
         *([speech.model] if speech.enabled and speech.backend == "transformers" else []),
         *([settings.truth.model] if settings.truth.model else []),
     ]
@@ -130,16 +133,16 @@ def _models(settings: Settings, folder: Path | None, fetch: bool) -> Finding:
     return "ok", f"On this machine: {', '.join(wanted)}."
 
 
-def _load_models(settings: Settings, encoders: tuple[EncoderSpec, ...]) -> None:
+def _load_models(settings: Settings, encoder: EncoderSpec, has_photos: bool) -> None:
     """Using each model once downloads just the files that it needs, and shows that they work."""
     from PIL import Image
 
-    from ..generation import truth
+    from ..generation import jobs, truth
     from ..retrieval.encoder import embed_pictures
     from ..speech import hear
 
-    for encoder in encoders:
-        embed_pictures(encoder, [Image.new("RGB", (224, 224))])
+    embed_pictures(encoder, [Image.new("RGB", (224, 224))])
+    jobs.warm_up(has_photos)
     if settings.speech.enabled:
         hear.warm_up(settings.speech, {"dog": "dog"})
     if settings.truth.model:

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from ..generation.cache import Shape
 from ..generation.given import card, stored_mesh
 from ..generation.particles import scatter
+from ..generation.subject import Shape
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.store import CARD
 

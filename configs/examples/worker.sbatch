@@ -1,9 +1,9 @@
 #!/bin/bash
 # Serve a catalogue to the lab, from a shell in which `dreamwalking` runs:
 #
-#   sbatch worker.sbatch --catalogue DIR [--config truth.toml]
+#   sbatch worker.sbatch --catalogue DIR [--config gpu.toml]
 #
-# The log then gives the token's file, and the ssh command to run in the lab. The GPU is only for truth pictures.
+# The log then gives the token's file, and the ssh command to run in the lab. The GPU is for meshes and truth pictures.
 #
 #SBATCH --job-name=dreamwalking-worker
 #SBATCH --output=dreamwalking-worker-%j.log

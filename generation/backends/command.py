@@ -1,8 +1,6 @@
 """Any program that takes a picture and writes a GLB file."""
 
 import contextlib
-import hashlib
-import json
 import re
 import subprocess
 import tempfile
@@ -19,15 +17,13 @@ from .backend import MAX_GLB_BYTES
 
 class Command:
     def __init__(self, settings: MeshSettings) -> None:
-        recipe = json.dumps([settings.command, settings.up_axis, settings.front])
-        self.recipe = f"command-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
         self._settings = settings
         self._name = f"The mesh command `{settings.command[0]}`"
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
 
-    def generate(self, png: bytes) -> bytes:
+    def generate(self, png: bytes, stale: threading.Event) -> bytes:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name, tempfile.TemporaryFile() as log:
             folder = Path(name)
             paths = {"{picture}": folder / "picture.png", "{mesh}": folder / "mesh.glb", "{folder}": folder}
@@ -47,7 +43,7 @@ class Command:
         with self._lock:
             self._closed = True
             if self._process:
-                _end(self._process)
+                end_process(self._process)
 
     def _run(self, arguments: list[str], log: IO[bytes]) -> None:
         with self._lock:
@@ -69,14 +65,19 @@ class Command:
                 "Raise the mesh `timeout_s` if it needs longer."
             ) from None
         finally:
-            _end(process)
+            end_process(process)
         if status:
-            log.seek(max(0, log.seek(0, 2) - 300))
-            lines = log.read().decode(errors="replace").strip().splitlines() or ["no output"]
-            raise InputError(f"{self._name} failed with status {status} ({lines[-1]}). Try it by hand on a picture.")
+            raise InputError(
+                f"{self._name} failed with status {status} ({last_line(log)}). Try it by hand on a picture."
+            )
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def last_line(log: IO[bytes]) -> str:
+    log.seek(max(0, log.seek(0, 2) - 300))
+    return (log.read().decode(errors="replace").strip().splitlines() or ["no output"])[-1]
+
+
+def end_process(process: subprocess.Popen[bytes]) -> None:
     """Stop the program and all that it started: behind `conda run` or a script, it is a child that holds the GPU."""
     if process.poll() is None:
         children = []

@@ -1,6 +1,8 @@
 """Turn another program's GLB file into a Mesh: upright, centred, coloured and of a size that can be sent."""
 
 import io
+from collections import Counter
+from typing import Any
 
 import numpy as np
 import trimesh
@@ -12,9 +14,11 @@ from ...base.errors import InputError
 from ..built_in.projection import project
 from ..mesh import MAX_FACES, MAX_VERTICES, Mesh
 from ..settings import Axis
-from .textures import with_small_textures
+from .textures import document_of, with_small_textures
 
 MAX_GIVEN_FACES = 3_000_000
+MAX_PARTS = 10_000
+TRIANGLES = 4  # glTF's mode for separate triangles; a strip has a face for each corner
 SPECK = 0.002  # of the largest piece's area
 
 
@@ -46,10 +50,9 @@ def _parts(glb: bytes) -> list[trimesh.Trimesh]:
     """Return the file's triangle meshes, each where its node puts it."""
     cure = "Look at the back end's log, and check that it writes binary glTF."
     try:
+        _check_size(document_of(glb))
         geometry = trimesh.load_scene(io.BytesIO(with_small_textures(glb)), "glb", process=False).dump()
         parts = [part for part in geometry if isinstance(part, trimesh.Trimesh) and len(part.faces)]
-        if sum(len(part.faces) for part in parts) > MAX_GIVEN_FACES:
-            raise InputError(f"The back end's mesh has over {MAX_GIVEN_FACES:,} faces. Lower its resolution.")
         usable = all(np.isfinite(part.vertices).all() for part in parts) and sum(part.area for part in parts) > 0
     except InputError:
         raise
@@ -71,6 +74,26 @@ def _as_authored(part: trimesh.Trimesh) -> trimesh.Trimesh:
     linear = np.nan_to_num(own, nan=1) * (1 if factor is None else factor[:3] / 255)
     srgb = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     return trimesh.Trimesh(part.vertices, part.faces, vertex_colors=np.rint(255 * srgb).astype(np.uint8), process=False)
+
+
+def _check_size(document: dict[str, Any]) -> None:
+    """Count from the file's header alone. A small file can name one array many times, and each use becomes a copy."""
+    accessors, nodes = document.get("accessors", []), document.get("nodes", [])
+    uses = Counter(node["mesh"] for node in nodes if "mesh" in node)
+    faces = vertices = parts = 0
+    for number, mesh in enumerate(document.get("meshes", [])):
+        for primitive in mesh["primitives"]:
+            copies = max(uses[number], 1)
+            points = max(accessors[each]["count"] for each in primitive["attributes"].values())
+            corners = accessors[primitive["indices"]]["count"] if "indices" in primitive else points
+            faces += copies * (corners // 3 if primitive.get("mode", TRIANGLES) == TRIANGLES else corners)
+            vertices, parts = vertices + copies * points, parts + copies
+    # An array with no data behind it is read as zeros, whether or not anything uses it.
+    numbers = sum(abs(accessor["count"]) for accessor in accessors)
+    if faces > MAX_GIVEN_FACES or vertices > 3 * MAX_GIVEN_FACES or numbers > 12 * MAX_GIVEN_FACES:
+        raise InputError(f"The back end's mesh has over {MAX_GIVEN_FACES:,} faces. Lower its resolution.")
+    if max(parts, len(nodes)) > MAX_PARTS:
+        raise InputError(f"The back end's mesh has over {MAX_PARTS:,} parts. Join them.")
 
 
 def _subdivided(part: trimesh.Trimesh) -> trimesh.Trimesh:

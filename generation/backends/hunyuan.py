@@ -6,6 +6,7 @@ texture reads "texturing" for ever.
 
 import asyncio
 import base64
+from threading import Event
 
 import httpx
 
@@ -23,13 +24,13 @@ FIELDS = {
 
 class Hunyuan:
     def __init__(self, settings: MeshSettings) -> None:
-        self.recipe = settings.backend
+        self._version = settings.backend
         self._fields = {"texture": False, "seed": 1234, "octree_resolution": 256, **FIELDS[settings.backend]}
         self._timeout_s = settings.timeout_s
         self._url = httpx.URL(settings.url)
         self._name = f"Hunyuan3D at {self._url.copy_with(userinfo=b'')}"
 
-    def generate(self, png: bytes) -> bytes:
+    def generate(self, png: bytes, stale: Event) -> bytes:
         try:
             # httpx limits each read alone, so a trickle of bytes would never time out.
             status, body = asyncio.run(asyncio.wait_for(self._post(png), self._timeout_s))
@@ -51,7 +52,7 @@ class Hunyuan:
             raise InputError(f"There is no {self._name}: something else answers there. Correct the mesh `url`.")
         raise InputError(
             f"{self._name} answered {status}: {body[:200].decode(errors='replace')}. "
-            f"Look at its log, and check that it is {self.recipe}."
+            f"Look at its log, and check that it is {self._version}."
         )
 
     def close(self) -> None:

@@ -14,10 +14,14 @@ HEADER = struct.Struct("<4sIII4s")
 ALL_PIXELS = 4 * KEPT_PIXELS
 
 
+def document_of(glb: bytes) -> dict[str, Any]:
+    return json.loads(glb[HEADER.size : HEADER.size + HEADER.unpack_from(glb)[3]])
+
+
 def with_small_textures(glb: bytes) -> bytes:
     """Return the file with each picture as a small PNG, or without it if it is damaged."""
     magic, version, _, length, kind = HEADER.unpack_from(glb)
-    document, rest = json.loads(glb[HEADER.size :][:length]), glb[HEADER.size + length :]
+    document, rest = document_of(glb), glb[HEADER.size + length :]
     if not (images := document.get("images")):
         return glb
     nodes = document.get("nodes", [])

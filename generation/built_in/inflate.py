@@ -1,8 +1,8 @@
-"""Inflate a cut-out's silhouette into a closed, rounded body.
+"""Inflate a cut-out's silhouette into a closed body, as thick as its `Form` says.
 
-The body is z² = k u(x, y), where u solves -Δu = 1 inside the silhouette and is zero on its outline. In each piece, k
-makes the greatest height equal the radius of the largest disc that fits. So a disc becomes a ball, a bar a round rod
-and a ring a torus, and front and back meet without a crease.
+u solves -Δu = 1 inside the silhouette, and is zero on its outline. Each piece's u is scaled to peak at the squared
+radius of the largest disc that fits. With z² = u, a disc becomes a ball, a bar a round rod and a ring a torus, and
+front and back meet without a crease. z² then levels off at the form's depth.
 """
 
 import numpy as np
@@ -12,30 +12,35 @@ from scipy.sparse.linalg import splu
 from skimage.measure import label, marching_cubes
 
 from ..mesh import MAX_FACES, MAX_VERTICES, Mesh, unit
-from .projection import project
+from .forms import USUAL, Form
+from .projection import folded, sampled, texture_of
 
 OUTLINE_ALPHA = 0.45  # under a half, so that a line one pixel wide stays whole
 MARGIN = 2
+LAYER = 2.5  # the grid's step in depth, where its step across is 1
 STEPS = ((0, 1), (0, -1), (1, 0), (-1, 0))
 
 
-def inflate(cutout: Image.Image, cells: int = 8_800) -> Mesh:
-    """Return the body of an RGBA cut-out, on a grid with about `cells` points inside the silhouette."""
+def inflate(cutout: Image.Image, form: Form = USUAL, cells: int = 8_000) -> Mesh:
+    """Return the body of an RGBA cut-out, on a grid with up to about `cells` points inside the silhouette."""
     field = _silhouette(cutout, cells)
-    # In a volume three layers deep, marching cubes puts a vertex before and behind each inside point and joins the two
-    # sheets along the outline, found between grid points. That is closed whatever the silhouette; heights come after.
-    outside = np.full_like(field, -1)
-    points, faces, *_ = marching_cubes(np.dstack([outside, field, outside]), 0)
-    if len(points) > MAX_VERTICES or len(faces) > MAX_FACES:
-        return inflate(cutout, int(cells * 0.85))
+    planes = _squared_height(field, form)
+    reach = int(np.sqrt(planes[0].max()) / LAYER) + 1
+    depths = LAYER * np.arange(-reach, reach + 1)
+    points, faces, *_ = marching_cubes(_continued(planes[0], field)[..., None] - depths**2, 0)
+    if (excess := max(len(points) / MAX_VERTICES, len(faces) / MAX_FACES)) > 1:
+        return inflate(cutout, form, int(0.97 * cells / excess))
 
-    grid, side = points[:, :2].T, np.sign(points[:, 2] - 1)
-    squared, *slopes = (ndimage.map_coordinates(plane, grid, order=1) for plane in _squared_height(field))
-    z = side * np.sqrt(squared)
-    normals = unit(np.stack([-slopes[1], slopes[0], 2 * z], axis=1))
-    places = (points[:, :2] - MARGIN + 0.5) / (np.array(field.shape) - 2 * MARGIN)
-    vertices = np.stack([grid[1], -grid[0], z], axis=1)
-    return Mesh.fitted(vertices, faces[:, ::-1], normals, project(cutout, places, normals))
+    grid, z = points[:, :2], LAYER * (points[:, 2] - reach)
+    squared, *slopes = (ndimage.map_coordinates(plane, grid.T, order=1) for plane in planes)
+    # Between two layers, marching cubes takes z² for a straight line. Over a grid point the true height is known.
+    z = np.where((grid % 1 == 0).all(axis=1), np.sign(z) * np.sqrt(squared), z)
+    inwards, size = np.stack(slopes, axis=1) / 2, np.array(field.shape) - 2 * MARGIN
+    normals = unit(np.stack([-inwards[:, 1], inwards[:, 0], z], axis=1))
+    places = ((grid + folded(inwards, z, form.fold_deg) - MARGIN + 0.5) / size).clip(0, 1)
+    texture, vertices = texture_of(cutout), np.stack([grid[:, 1], -grid[:, 0], z], axis=1)
+    mesh = Mesh.fitted(vertices, faces[:, ::-1], normals, sampled(texture, places, int(size.max())))
+    return mesh.textured(texture, places[:, ::-1])
 
 
 def _silhouette(cutout: Image.Image, cells: int) -> np.ndarray:
@@ -50,7 +55,7 @@ def _silhouette(cutout: Image.Image, cells: int) -> np.ndarray:
     return np.where(field > 0, np.maximum(field, 0.01), np.minimum(field, -0.01))
 
 
-def _squared_height(field: np.ndarray) -> np.ndarray:
+def _squared_height(field: np.ndarray, form: Form) -> np.ndarray:
     """Return z² and its slopes down and across, (3, n_rows, n_columns), continued outside the silhouette."""
     inside = field > 0
     rows, columns = np.nonzero(inside)
@@ -62,8 +67,9 @@ def _squared_height(field: np.ndarray) -> np.ndarray:
     # A step out of the silhouette is cut short at the outline (Gibou et al. 2002), or the grid would ripple the flanks.
     linked = neighbours >= 0
     reach = np.where(linked, 1, field[inside] / (field[inside] - np.minimum(beyond, 0)))
-    links = sparse.csc_array((np.ones(linked.sum()), (np.nonzero(linked)[1], neighbours[linked])), (count, count))
-    laplacian = sparse.diags_array((1 / reach).sum(axis=0), format="csc") - links
+    weights = np.array([1, 1, form.stiffness, form.stiffness])[:, None] / reach
+    links = sparse.csc_array((weights[linked], (np.nonzero(linked)[1], neighbours[linked])), (count, count))
+    laplacian = sparse.diags_array(weights.sum(axis=0), format="csc") - links
     factors = splu(laplacian, "MMD_AT_PLUS_A", relax=1, panel_size=1, options={"SymmetricMode": True})
     u = factors.solve(np.ones(count))
 
@@ -75,7 +81,18 @@ def _squared_height(field: np.ndarray) -> np.ndarray:
 
     right, left, below, above = (np.where(linked, u[neighbours], 0) - u) / reach
     planes = np.zeros((3, *field.shape))
-    planes[:, inside] = u, (below - above) / 2, (right - left) / 2
+    most = max(form.depth * radii.max(), 0.5) ** 2
+    level = np.tanh(form.steepness * u / most)
+    gain = form.steepness * (1 - level**2)
+    planes[:, inside] = most * level, gain * (below - above) / 2, gain * (right - left) / 2
     weight = np.maximum(ndimage.gaussian_filter(inside.astype(float), 1), 1e-9)
     planes[1:] = ndimage.gaussian_filter(planes[1:], 1, axes=(1, 2)) / weight
     return planes
+
+
+def _continued(squared: np.ndarray, field: np.ndarray) -> np.ndarray:
+    """Return z² (n_rows, n_columns) falling on below zero outside, so that it crosses zero where `field` does."""
+    inside = field > 0
+    rim = np.logical_xor(inside, ndimage.binary_erosion(inside))
+    height, clearance = (ndimage.gaussian_filter(plane * rim, 1) + 1e-6 for plane in (squared, field))
+    return np.where(inside, np.maximum(squared, 1e-3), np.minimum(field * height / clearance, -1e-3))

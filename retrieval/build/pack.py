@@ -5,6 +5,7 @@ import shutil
 import tarfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -18,13 +19,27 @@ from .subjects import Selection
 PICTURES = "pictures.tar"
 
 
+class Baked(Protocol):
+    """The meshes that have been made of the full catalogue's photos."""
+
+    def good(self, concept: str) -> list[int]:
+        """Return the photos that are known to make good meshes, the best first."""
+        ...
+
+    def copy(self, concept: str, photos: list[int], pack: Path) -> None: ...
+
+
 def pack(
     full: Catalogue,
     out: Path,
     selection: Selection,
     on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+    baked: Baked | None = None,
 ) -> None:
-    """Keep each concept's most typical clear photos. Its means stay those of all its photos, and its keys the same."""
+    """Keep each concept's good photos with their meshes, and then its most typical clear ones.
+
+    Its means stay those of all its photos, and its keys the same.
+    """
     selection.check(full.ids)
     rows = [row for row, concept in enumerate(full.ids) if not selection.refusal(concept)]
     if not rows:
@@ -36,15 +51,17 @@ def pack(
         with tarfile.open(folder / PICTURES, "w") as tar:
             for row in rows:
                 concept = full.manifest.concepts[row]
-                hits = full.search(
-                    full.cls[row], selection.per_concept or concept.photos, concept.id, prefer_clear=True
-                )
-                concepts.append(concept.model_copy(update={"photos": len(hits)}))
+                count = selection.per_concept or concept.photos
+                typical = [hit.photo for hit in full.search(full.cls[row], count, concept.id, prefer_clear=True)]
+                taken = list(dict.fromkeys((baked.good(concept.id) if baked else []) + typical))[:count]
+                if baked:
+                    baked.copy(concept.id, taken, folder)
+                concepts.append(concept.model_copy(update={"photos": len(taken)}))
                 if concept.solid not in (None, store.CARD):
                     concepts[-1].solid = f"mesh-{row}.npz"
                     shutil.copyfile(full.root / concept.solid, folder / concepts[-1].solid)
-                photos += [hit.photo for hit in hits]
-                offsets += [_append(tar, full.key(hit.photo), full.content(hit.photo)) for hit in hits]
+                photos += taken
+                offsets += [_append(tar, full.key(photo), full.content(photo)) for photo in taken]
                 on_progress("Packing", len(concepts), len(rows))
         places = full.contents.places[photos]
         places["file"], places["offset"] = 0, offsets

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...generation.particles import blurred, share
-from ...generation.shapes import Shape
+from ...generation.subject import Shape
 from ...protocol.binary import Cloud, Frame, Group, cloud_frame
 from ...protocol.state import Guess
 

@@ -5,22 +5,24 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import filterfalse
 
 from PIL import Image, ImageDraw
 
 from ...base.errors import InputError
 from ...configs.settings import Settings
-from ...generation.shapes import Shape, Shapes
-from ...protocol.binary import Frame, Picture, solid_frame
+from ...generation.shapes import SKETCH, Shapes
+from ...generation.subject import Shape, Subject
+from ...protocol.binary import Frame, Picture, solid_frame, texture_frame
 from ...protocol.ports import Clients
 from ...protocol.state import State
 from ...retrieval.catalogue import Catalogue
 from ..claims.clouds import cloud_of
 from ..solids import given_shape
+from ..store.blocked import blocked_pictures
 from .diagnostics import Diagnostics
 from .guess_builder import BLOCKED
 from .inbox import Inbox, SideThread
+from .linked_catalogue import LinkedCatalogue
 
 PICTURE_SIDE = 384
 
@@ -38,6 +40,8 @@ class Display:
         diagnostics: Diagnostics,
     ) -> None:
         self._catalogue, self._clients, self._diagnostics = catalogue, clients, diagnostics
+        self._local = catalogue.local if isinstance(catalogue, LinkedCatalogue) else catalogue
+        self._on_problem = partial(diagnostics.report, "meshes")
         self._shapes, self._final = shapes, settings.mesh.backend
         self._thread = SideThread("display", inbox)
         self._state: State | None = None
@@ -47,8 +51,8 @@ class Display:
         self._picture = lru_cache(maxsize=16)(self._load)
 
     def prepare(self, keys: Sequence[str]) -> None:
-        """Have these pictures' shapes ready in memory before a trial asks for them."""
-        self._later(self._request, keys)
+        """Have the meshes of these pictures' concepts made, in this order, whenever no trial waits for one."""
+        self._later(lambda: self._shapes.prepare(self._subjects(keys), self._on_problem))
 
     def send_ahead(self, keys: Sequence[str]) -> None:
         """Send pictures before the state that names them, so that a client has them decoded by then."""
@@ -60,6 +64,7 @@ class Display:
 
     def close(self) -> None:
         self._thread.close()
+        self._shapes.prepare([], self._on_problem)
 
     def _later(self, call: Callable[..., None], *arguments: object) -> None:
         with suppress(RuntimeError):  # a shape that comes after the session is only cached
@@ -71,13 +76,14 @@ class Display:
         self._state, since = state, time.perf_counter()
         keys = [hypothesis.picture for hypothesis in state.guess.hypotheses] if state.guess else list(state.pictures)
         keys += [state.verdict.picture] if state.verdict and state.verdict.picture else []
-        self._held = {key: shape for key, shape in self._held.items() if key in keys}
+        blocked = blocked_pictures() if self._held else ()
+        self._held = {key: shape for key, shape in self._held.items() if key in keys and shape.source not in blocked}
         new = [key for key in dict.fromkeys(keys) if key not in self._held] if state.guess else []
         if keys:
             with self._diagnostics.reporting("pictures"):
-                for key in new:
-                    shape = self._given(key) or self._shapes.cached(key)
-                    self._held[key] = shape or self._shapes.sketch(key, self._picture(key))
+                self._held |= {subject.key: self._shapes.at_once(subject) for subject in self._subjects(new)}
+                for key in set(new) - self._held.keys():
+                    self._held[key] = self._given(key) or self._shapes.fog(key, self._picture(key))
                 self._send_shapes()
         self._clients.publish(state)
         if last_sample_at:
@@ -86,21 +92,26 @@ class Display:
         if keys:
             with self._diagnostics.reporting("pictures"):
                 self._send_pictures(state.trial, keys)
-                self._request(new)
+                if new:
+                    first = [state.verdict.picture] if state.verdict and state.verdict.picture else []
+                    subjects = self._subjects([*first, *keys])
+                    self._shapes.request(subjects, partial(self._later, self._on_shape), self._on_problem)
 
     def _send_pictures(self, trial: int | None, keys: Sequence[str]) -> None:
         for slot, key in enumerate(dict.fromkeys(keys)):
             if self._is_news(f"picture {slot}", key):
                 self._clients.publish(_picture_frame(trial, slot, key, self._picture(key)))
 
-    def _request(self, keys: Sequence[str]) -> None:
-        for key in filterfalse(self._given, reversed(keys)):  # the newest request is served first
-            self._shapes.request(
-                key,
-                self._picture(key),
-                partial(self._later, self._on_shape),
-                partial(self._diagnostics.report, "meshes"),
-            )
+    def _subjects(self, keys: Sequence[str]) -> list[Subject]:
+        """Leave out the pictures that need no mesh made."""
+        guess, blocked, subjects = self._state and self._state.guess, frozenset(blocked_pictures()), []
+        concepts = {each.picture: each.concept for each in guess.hypotheses} if guess else {}
+        for key in dict.fromkeys(keys):
+            photo = self._local.photo_with_key(key)
+            concept = concepts.get(key) or (None if photo is None else self._local.concept_of(photo))
+            if key != BLOCKED and concept and not self._local.concept(concept).solid:
+                subjects.append(Subject(self._local, concept, key, partial(self._picture, key), blocked))
+        return subjects
 
     def _on_shape(self, shape: Shape) -> None:
         if shape.key in self._held:
@@ -116,11 +127,12 @@ class Display:
         keys = [given] if given else [hypothesis.picture for hypothesis in guess.hypotheses] if guess else []
         if guess and all(key in self._held for key in keys):
             shapes, definite = [self._held[key] for key in keys], bool(verdict and verdict.outcome == "solid")
-            if self._is_news("cloud", (guess, given, guess.kind and definite, [shape.backend for shape in shapes])):
+            if self._is_news("cloud", (guess, given, guess.kind and definite, [_origin(shape) for shape in shapes])):
                 self._clients.publish(cloud_of(guess, shapes, definite or bool(given)))
         shape = self._held.get(verdict.picture or "") if verdict else None
-        if verdict and shape and self._is_news("solid", (verdict.trial, shape.key, shape.backend)):
-            mesh = shape.mesh
+        if verdict and shape and (mesh := shape.mesh) and self._is_news("solid", (verdict.trial, _origin(shape))):
+            if len(mesh.texture) and shape.backend != SKETCH:
+                self._clients.publish(texture_frame(verdict.trial, shape.key, mesh.uvs, mesh.texture.tobytes()))
             arrays = (mesh.vertices, mesh.normals, mesh.faces, mesh.colours)
             self._clients.publish(solid_frame(verdict.trial, shape.key, *arrays))
 
@@ -136,6 +148,10 @@ class Display:
         if (photo := self._catalogue.photo_with_key(key)) is None:
             raise InputError(f"The catalogue has no picture {key}. Use the catalogue that the session used.")
         return self._catalogue.picture(photo)
+
+
+def _origin(shape: Shape) -> tuple[str | None, ...]:
+    return shape.key, shape.source, shape.backend
 
 
 def _picture_frame(trial: int | None, slot: int, key: str, picture: Image.Image) -> Frame[Picture]:

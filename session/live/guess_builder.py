@@ -4,6 +4,7 @@ import numpy as np
 
 from ...configs.settings import Settings
 from ...decoder.model import Decoding, Model
+from ...generation.shapes import Shapes
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.language.kinds import with_article
 from ..claims.choice import Standing, claim_of, kinds_of, rivals
@@ -18,8 +19,9 @@ BLOCKED = "blocked"
 class GuessBuilder:
     """Finds the pictures for concepts, never one that the operator has blocked."""
 
-    def __init__(self, catalogue: Catalogue, settings: Settings) -> None:
-        self._catalogue, self._settings = catalogue, settings
+    def __init__(self, catalogue: Catalogue, settings: Settings, shapes: Shapes | None = None) -> None:
+        """With `shapes`, a concept whose photos have been examined is shown only by those that make good meshes."""
+        self._catalogue, self._settings, self._shapes = catalogue, settings, shapes
         self._local = catalogue.local if isinstance(catalogue, LinkedCatalogue) else catalogue
         self._blocked = {photo for key in blocked_pictures() if (photo := catalogue.photo_with_key(key)) is not None}
 
@@ -38,7 +40,13 @@ class GuessBuilder:
         hits = [] if near is None else catalogue.search(near, blocked=self._blocked, **options)
         own = {photo for photo in self._blocked if photo < catalogue.photo_count}
         hits = hits or self._local.search(catalogue.cls[catalogue.ids.index(concept)], blocked=own, **options)
-        return tuple(catalogue.key(hit.photo) for hit in hits)
+        photos = [hit.photo for hit in hits]
+        if self._shapes and all(photo < catalogue.photo_count for photo in photos):
+            ready = self._shapes.ready(self._local, concept, {catalogue.key(photo) for photo in own})
+            if ready and near is not None:
+                ready.sort(key=lambda photo: -float(catalogue.vector(photo) @ near))
+            photos = ready[:count] or photos
+        return tuple(map(catalogue.key, photos))
 
     def without_blocked(self, guess: ShownGuess) -> ShownGuess:
         """Return the same guess, with another picture for each that is blocked."""

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from ...base.files import home
 from ...base.process import JobProcess
 from ...configs.settings import Settings
 from ...decoder.own.host import HOST
 from ...generation import truth
 from ...generation.shapes import Shapes
+from ...remote.meshes import open_shapes
 from ...retrieval.catalogue import Catalogue
 from ...retrieval.words import Vocabulary
 from ...speech import hear
@@ -31,8 +31,8 @@ class Jobs:
         self._shapes: dict[str, Shapes] = {}
 
     def shapes(self, settings: Settings) -> Shapes:
-        if (key := settings.mesh.model_dump_json()) not in self._shapes:
-            self._shapes[key] = Shapes(settings.mesh, home() / "meshes")
+        if (key := settings.model_dump_json(include={"mesh", "remote"})) not in self._shapes:
+            self._shapes[key] = open_shapes(settings)
         return self._shapes[key]
 
     def load(self, settings: Settings, catalogue: Catalogue) -> None:

@@ -16,7 +16,7 @@ from ...protocol.ports import Received
 from ...protocol.status import BlockedPicture, TrialRow
 from ...remote.client import open_link
 from ...retrieval.words import LONGEST_TEXT, Vocabulary
-from ..claims.choice import kinds_of
+from ..claims.examples import likely_shown
 from ..claims.telling import Teller
 from ..decide import Screened
 from ..engine import events
@@ -39,7 +39,6 @@ from .word_judge import Word, WordJudge
 from .words import Microphone, PendingWords
 
 LATE_S = 2.0
-PREPARED = 16
 REFITTING = "The model is being refitted, which takes some seconds. The next cloud waits for it."
 LOST = "No signal on {}, so it is left out. Once it is mended, include it again on the console."
 NO_MODEL = "The model could not be refitted for it."
@@ -63,7 +62,7 @@ class LiveRunner(SessionRunner):
         connections.jobs.load(settings, models.catalogue)
         self._cues = StreamCues(self.settings.events)
         self._vocabulary = Vocabulary(self.catalogue, settings.speech.language)
-        self._guesses = GuessBuilder(self.catalogue, settings)
+        self._guesses = GuessBuilder(self.catalogue, settings, connections.jobs.shapes(settings))
         self._decider = Decider(session.manifest.day, settings, self.engine.plan, self._guesses, inbox, diagnostics)
         self._judge = WordJudge(self.catalogue, self._guesses, settings, inbox, diagnostics, link, connections.jobs)
         self._microphone, self._words = Microphone(settings.speech.max_seconds), PendingWords()
@@ -83,8 +82,7 @@ class LiveRunner(SessionRunner):
         self._swap()
         self._exclude(self.screen.absent - self.excluded)
         candidates, model = self.engine.plan.candidates, self._learner.model
-        kinds_of(model)  # reads WordNet before the first trial needs it
-        likely = candidates if len(candidates) <= PREPARED else [c for c in model.anchors[:PREPARED] if c in candidates]
+        likely = likely_shown(model, candidates, self.catalogue)  # also reads WordNet before the first trial needs it
         self.display.prepare([key for concept in likely for key in self._guesses.pictures_of(concept, 1)])
         if model.score.advice in ("no-signal", "confounded"):
             self.diagnostics.report("the calibration", model.score.reason)

@@ -14,6 +14,7 @@ ADDED: Json = {
     "channels": {"include": [], "trigger": "", "rules": 1},
     "events": {"sample_column": ""},
     "study": {"authors": []},
+    "mesh": {"python": None, "clone": None, "weights": None, "steps": None, "resolution": None, "seed": 1234},
     "remote": {"port": None, "token_file": None, "patience_s": 0.25},
 }
 """For each setting that a stored file may lack, the value that does what was done then. It is seldom the default."""

@@ -10,6 +10,9 @@ import pytest
 import trimesh
 from PIL import Image, ImageDraw
 
+from dreamwalking.generation.subject import Subject
+from dreamwalking.retrieval.catalogue import STARTER, Catalogue
+
 RANGES = {
     "seed": (0, 2**32 - 1),
     "octree_resolution": (64, 512),
@@ -28,6 +31,14 @@ def ball():
     ImageDraw.Draw(picture).pieslice((8, 8, 120, 120), 180, 360, fill=(255, 0, 0, 255))
     ImageDraw.Draw(picture).pieslice((8, 8, 120, 120), 0, 180, fill=(0, 0, 255, 255))
     return picture
+
+
+@pytest.fixture(scope="session")
+def subject(ball):
+    """Return `subject(key)`: the ball under any key, as a picture of the starter catalogue's apple."""
+    starter = Catalogue.open(STARTER)
+    apple = next(concept for concept in starter.ids if starter.name(concept) == "apple")
+    return lambda key: Subject(starter, apple, key, ball.copy)
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -3,6 +3,7 @@ import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import psutil
 import pytest
@@ -33,7 +34,7 @@ def command(code, *arguments, **more):
 def test_both_hunyuan_servers_give_a_mesh_despite_a_proxy_setting(hunyuan, png, version, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", "unusable://")
     hunyuan.version = version
-    assert client(hunyuan.url + "/", version).generate(png).startswith(b"glTF")
+    assert client(hunyuan.url + "/", version).generate(png, Event()).startswith(b"glTF")
 
 
 @pytest.mark.parametrize(
@@ -42,31 +43,31 @@ def test_both_hunyuan_servers_give_a_mesh_despite_a_proxy_setting(hunyuan, png, 
 def test_each_server_fault_has_its_own_message(hunyuan, png, fault, words):
     hunyuan.fault = fault
     with pytest.raises(InputError, match=words):
-        client(hunyuan.url).generate(png)
+        client(hunyuan.url).generate(png, Event())
 
 
 def test_a_wrong_address_is_told_from_a_failed_job_though_both_are_404(hunyuan, png):
     with pytest.raises(InputError, match="Correct the mesh `url`"):
-        client(hunyuan.url + "/wrong").generate(png)
+        client(hunyuan.url + "/wrong").generate(png, Event())
 
 
 def test_a_closed_tunnel_is_named_without_its_password(png):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match=r"Cannot reach Hunyuan3D at http://127\.0\.0\.1"):
-            client(f"http://lab:secret@127.0.0.1:{closed.getsockname()[1]}").generate(png)
+            client(f"http://lab:secret@127.0.0.1:{closed.getsockname()[1]}").generate(png, Event())
 
 
 def test_a_trickling_answer_meets_the_deadline(hunyuan, png):
     hunyuan.fault = "trickles"
     with pytest.raises(InputError, match=r"no mesh in 0\.3 s"):
-        client(hunyuan.url, timeout_s=0.3).generate(png)
+        client(hunyuan.url, timeout_s=0.3).generate(png, Event())
 
 
 def test_an_answer_past_the_limit_is_refused(hunyuan, png, monkeypatch):
     monkeypatch.setattr("dreamwalking.generation.backends.hunyuan.MAX_GLB_BYTES", 1000)
     with pytest.raises(InputError, match="sent over"):
-        client(hunyuan.url).generate(png)
+        client(hunyuan.url).generate(png, Event())
 
 
 def test_no_job_is_sent_to_a_server_that_is_still_busy_with_an_abandoned_one(hunyuan, png):
@@ -74,23 +75,23 @@ def test_no_job_is_sent_to_a_server_that_is_still_busy_with_an_abandoned_one(hun
     for attempt in range(50):
         busy = bool(hunyuan.pictures)
         with pytest.raises(InputError, match="no mesh in"):
-            client(hunyuan.url, timeout_s=0.2 + 0.1 * attempt).generate(png)
+            client(hunyuan.url, timeout_s=0.2 + 0.1 * attempt).generate(png, Event())
         if busy:
             break
     hunyuan.free.set()
-    assert client(hunyuan.url).generate(png).startswith(b"glTF")
+    assert client(hunyuan.url).generate(png, Event()).startswith(b"glTF")
     assert len(hunyuan.pictures) == 2
 
 
 def test_a_commands_arguments_reach_it_as_text(png):
     text = "a b; echo $HOME | {unknown} > 'x'"
     code = "import sys; _, a, b, text = sys.argv; open(b[6:], 'wb').write(open(a, 'rb').read() + text.encode())"
-    assert command(code, "{picture}", "--out={mesh}", text).generate(png) == png + text.encode()
+    assert command(code, "{picture}", "--out={mesh}", text).generate(png, Event()) == png + text.encode()
 
 
 def test_a_command_may_name_its_own_file_as_triposr_does(png):
     code = "import os, sys; os.chdir(sys.argv[2]); os.mkdir('0'); open('0/mesh.glb', 'w').write('mesh')"
-    assert command(code, "{picture}", "{folder}").generate(png) == b"mesh"
+    assert command(code, "{picture}", "{folder}").generate(png, Event()) == b"mesh"
 
 
 @pytest.mark.parametrize(
@@ -99,18 +100,20 @@ def test_a_command_may_name_its_own_file_as_triposr_does(png):
 )
 def test_a_failed_command_is_explained_briefly(png, code, words):
     with pytest.raises(InputError, match=words) as caught:
-        command(code, "{picture}", "{mesh}").generate(png)
+        command(code, "{picture}", "{mesh}").generate(png, Event())
     assert len(str(caught.value)) < 600
 
 
 def test_a_missing_program_is_named(png, tmp_path):
     with pytest.raises(InputError, match="absent` cannot start"):
-        Command(MeshSettings(backend="command", command=[str(tmp_path / "absent"), "{picture}{mesh}"])).generate(png)
+        Command(MeshSettings(backend="command", command=[str(tmp_path / "absent"), "{picture}{mesh}"])).generate(
+            png, Event()
+        )
 
 
 def test_a_hung_command_is_stopped_at_the_deadline(png):
     with pytest.raises(InputError, match="was stopped"):
-        command("import time; time.sleep(60)", "{picture}", "{mesh}", timeout_s=0.2).generate(png)
+        command("import time; time.sleep(60)", "{picture}", "{mesh}", timeout_s=0.2).generate(png, Event())
 
 
 def test_closing_ends_the_command_and_its_children(png, tmp_path):
@@ -122,7 +125,7 @@ def test_closing_ends_the_command_and_its_children(png, tmp_path):
     )
     backend = command(code, str(note), "{picture}", "{mesh}")
     with ThreadPoolExecutor() as pool:
-        job = pool.submit(backend.generate, png)
+        job = pool.submit(backend.generate, png, Event())
         while not note.read_bytes() and not job.done():
             time.sleep(0.01)
         child = psutil.Process(int(note.read_bytes()))
@@ -136,11 +139,13 @@ def test_closing_ends_the_command_and_its_children(png, tmp_path):
             time.sleep(0.01)
 
 
-def test_another_command_or_axis_has_another_cache():
-    paths = "{picture}", "{mesh}"
-    backends = [command("a", *paths), command("b", *paths), command("a", *paths, up_axis="z")]
-    assert len({backend.recipe for backend in backends}) == 3
-    assert command("a", *paths, timeout_s=5).recipe == backends[0].recipe
+def test_another_command_axis_or_seed_has_another_cache():
+    def recipe(program, **more):
+        return MeshSettings(backend="command", command=[program, "{picture}", "{mesh}"], **more).recipe
+
+    resident = [MeshSettings(backend="trellis2", **more).recipe for more in ({}, {"seed": 1}, {"steps": 2})]
+    assert len({recipe("a"), recipe("b"), recipe("a", up_axis="z"), *resident}) == 6
+    assert recipe("a", timeout_s=5) == recipe("a")
 
 
 @pytest.mark.parametrize(

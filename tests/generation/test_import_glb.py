@@ -33,7 +33,7 @@ def test_a_coarse_inside_out_mesh_gains_vertices_and_faces_outwards(ball):
     assert np.sum(mesh.vertices * mesh.normals, axis=1).min() > 0.9
 
 
-def test_triposr_axes_and_vertex_colours_are_honoured(ball):
+def test_other_axes_and_vertex_colours_are_honoured(ball):
     box = trimesh.creation.box((1, 2, 4))
     box.visual.vertex_colors = np.c_[200 * (box.vertices > 0), [255] * 8].astype(np.uint8)
     mesh = import_glb(glb(box), ball, "z", "x")
@@ -85,6 +85,16 @@ def test_a_mesh_past_the_limit_is_refused(ball, monkeypatch):
     monkeypatch.setattr(module, "MAX_GIVEN_FACES", 11)
     with pytest.raises(InputError, match="Lower its resolution"):
         import_glb(glb(trimesh.creation.box()), ball)
+
+
+def test_a_small_file_of_many_instances_is_refused_before_it_is_loaded(ball, monkeypatch):
+    scene = trimesh.Scene({"part": trimesh.creation.icosphere(5)})
+    for node in range(200):
+        scene.graph.update(f"copy {node}", geometry="part")
+    data = glb(scene)
+    monkeypatch.delattr(trimesh, "load_scene")
+    with pytest.raises(InputError, match="over 3,000,000 faces"):
+        import_glb(data, ball)
 
 
 def textured(texture):

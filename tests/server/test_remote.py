@@ -103,8 +103,11 @@ def test_nothing_is_served_without_the_token(cluster, token):
     with httpx.Client(
         base_url=f"http://127.0.0.1:{cluster[0]}", headers={"Authorization": token}, trust_env=False
     ) as http:
-        answers = [http.get("/about", timeout=60), *(http.post(path, content="{") for path in ("/search", "/truth"))]
-    assert [answer.status_code for answer in answers] == [401] * 3
+        answers = [
+            http.get("/about", timeout=60),
+            *(http.post(path, content="{") for path in ("/search", "/truth", "/mesh")),
+        ]
+    assert [answer.status_code for answer in answers] == [401] * 4
 
 
 def test_a_pack_borrows_photos_and_keeps_them_for_a_replay(cluster, connect, tmp_path):

@@ -16,7 +16,8 @@ from dreamwalking.configs.server_settings import ServerSettings
 from dreamwalking.generation.particles import share
 from dreamwalking.generation.settings import MeshSettings
 from dreamwalking.generation.shapes import Shapes
-from dreamwalking.protocol.binary import Cloud, Frame, Group, Picture, cloud_frame, solid_frame
+from dreamwalking.generation.subject import Subject
+from dreamwalking.protocol.binary import Cloud, Frame, Group, Picture, cloud_frame, solid_frame, texture_frame
 from dreamwalking.protocol.state import Claim, Guess, Hypothesis, State
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
@@ -187,6 +188,10 @@ class Script:
         self.server.publish(frame)
         return frame
 
+    def texture(self, trial, name, colour):
+        Image.new("RGB", (8, 8), colour).save(file := io.BytesIO(), "jpeg")
+        self.server.publish(texture_frame(trial, name, self.things[name][1].mesh.uvs, file.getvalue()))
+
     def pictures(self, *names):
         for slot, name in enumerate(names):
             self.things[name][0].save(file := io.BytesIO(), "png")
@@ -207,9 +212,9 @@ def things(tmp_path_factory):
     """A red thing and a green one from the starter catalogue: the picture and the shape of each."""
     catalogue = Catalogue.open(STARTER)
     vocabulary = Vocabulary(catalogue, "en")
-    pictures = {n: catalogue.picture(catalogue.photos_of(vocabulary.require(n))[0]) for n in ("tomato", "broccoli")}
+    subjects = {n: Subject.of(catalogue, catalogue.photos_of(vocabulary.require(n))[0]) for n in ("tomato", "broccoli")}
     with Shapes(MeshSettings(), tmp_path_factory.mktemp("meshes")) as shapes:
-        return {name: (picture, shapes.sketch(name, picture)) for name, picture in pictures.items()}
+        return {name: (subject.picture(), shapes.at_once(subject)) for name, subject in subjects.items()}
 
 
 @pytest.fixture

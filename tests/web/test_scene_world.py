@@ -35,6 +35,19 @@ def test_the_shape_firms_with_confidence_and_its_rival_shows(script, view):
     assert rival > 20 + 5 * no_rival
 
 
+def test_a_solid_wears_its_own_texture_and_no_other(script, view):
+    scene, guess = view(script.server.link("scene")), script.guess(2, tomato=0.95)
+    script.texture(1, "tomato", "lime")
+    script.solid(2, "tomato")
+    scene.shows(script.state("verdict", guess=guess, verdict=verdict("solid", 2, "tomato")))
+    scene.until("probe.binaries === 2")
+    red, green, _ = colours(scene)
+    assert red > 1000 + 2 * green
+    script.texture(2, "tomato", "lime")
+    scene.until("probe.binaries === 3")
+    assert any(green > 1000 + 2 * red for red, green, _ in (colours(scene) for _ in range(5)))
+
+
 def test_shapes_may_come_early_or_late_and_one_for_another_trial_is_never_shown(script, view):
     scene = view(script.server.link("scene"))
     old, new = script.guess(1, broccoli=0.95), script.guess(2, tomato=0.95)

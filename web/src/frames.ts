@@ -1,6 +1,6 @@
 /** Binary messages: `DWLK`, a uint32 header length, a JSON header padded to four bytes, then the payload. */
 
-import type { Audio, Cloud, Picture, Protocol, Solid } from "./protocol.generated";
+import type { Audio, Cloud, Picture, Protocol, Solid, Texture } from "./protocol.generated";
 
 const MAGIC = 0x4b4c5744; // "DWLK", little-endian
 const PREFIX_BYTES = 8;
@@ -18,11 +18,16 @@ export interface SolidFrame extends Solid {
   colours: Uint8Array;
 }
 
+export interface TextureFrame extends Texture {
+  uvs: Uint16Array;
+  file: Blob;
+}
+
 export interface PictureFrame extends Picture {
   file: Blob;
 }
 
-export type Frame = CloudFrame | SolidFrame | PictureFrame;
+export type Frame = CloudFrame | SolidFrame | TextureFrame | PictureFrame;
 
 /** Return the frame as views of `buffer`, or null for a type that this page does not know. Throws if it is damaged. */
 export function readFrame(buffer: ArrayBuffer): Frame | null {
@@ -60,6 +65,13 @@ export function readFrame(buffer: ArrayBuffer): Frame | null {
         colours: new Uint8Array(buffer, start + 8 * n + indices.byteLength, n),
       };
     }
+    case "texture":
+      expect(4 * header.vertices + header.size);
+      return {
+        ...header,
+        uvs: new Uint16Array(buffer, start, 2 * header.vertices),
+        file: new Blob([new Uint8Array(buffer, start + 4 * header.vertices)], { type: "image/jpeg" }),
+      };
     case "picture":
       expect(header.size);
       return { ...header, file: new Blob([new Uint8Array(buffer, start)], { type: `image/${header.format}` }) };

@@ -37,7 +37,7 @@ export interface Protocol {
     | Revisit
     | Dismiss;
   server: Welcome | Ping | Refusal | State | Day | Status | Traces | Cap | Spectrum;
-  binary: Cloud | Solid | Picture | Audio;
+  binary: Cloud | Solid | Texture | Picture | Audio;
 }
 /**
  * The first message. The token decides the client's role.
@@ -807,6 +807,18 @@ export interface Solid {
   picture: string;
   vertices: number;
   triangles: number;
+}
+/**
+ * Finer colours for the solid with the same trial, picture and number of vertices. A client may ignore it.
+ *
+ * Payload: each vertex's place in the image as uint16 x 2 (across, then down; 65535 is the far edge), then a JPEG.
+ */
+export interface Texture {
+  type: "texture";
+  trial: number;
+  picture: string;
+  vertices: number;
+  size: number;
 }
 /**
  * Payload: an image file. Keep the latest picture of each slot; the state names them by key.

@@ -1,22 +1,20 @@
-"""Time the built-in back end on photos, and draw a contact sheet of the results from the front, the side and behind."""
+"""Time the built-in back end on a catalogue of photos, and draw the results from the front, the side and behind."""
 
 import tempfile
 import threading
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import psutil
 import typer
-from PIL import Image
 
-from ....generation.cache import Shape
-from ....generation.cutout import rough_cut_out
 from ....generation.render import dense, draw
 from ....generation.settings import MeshSettings
 from ....generation.shapes import Shapes
+from ....generation.subject import Subject
+from ....retrieval.catalogue import Catalogue
 from .render import tiled
 
 TILE = 128
@@ -27,66 +25,37 @@ def processor_s() -> float:
     return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
-def report(name: str, seconds: list[float], more: str = "") -> None:
-    median, high, most = np.percentile(seconds, [50, 95, 100]) * 1000
-    print(f"{name:<44} median {median:6.1f} ms   95th percentile {high:6.1f} ms   most {most:6.1f} ms{more}")
-
-
-def timed(name: str, photos: dict[str, Image.Image], work: Callable[[str, Image.Image], object]) -> None:
+def timed(name: str, subjects: Sequence[Subject], work: Callable[[Subject], object]) -> None:
     seconds, before = [], processor_s()
-    for key, photo in photos.items():
+    for subject in subjects:
         start = time.perf_counter()
-        work(key, photo)
+        work(subject)
         seconds.append(time.perf_counter() - start)
-    report(name, seconds, f"   mean processor time {1000 * (processor_s() - before) / len(photos):.1f} ms")
+    median, most, used = 1000 * np.array([np.median(seconds), max(seconds), (processor_s() - before) / len(subjects)])
+    print(f"{name:<32} median {median:7.1f} ms   most {most:7.1f} ms   mean processor time {used:7.1f} ms")
 
 
-def wait_for(shapes: Shapes, key: str, photo: Image.Image) -> None:
-    done = threading.Event()
-    shapes.request(key, photo, lambda _: done.set(), print)
-    if not done.wait(120):
-        raise SystemExit(f"No mesh for {key}")
-
-
-def lateness(until: Callable[[], bool]) -> list[float]:
-    """Return how late a thread that sleeps for 2 ms at a time wakes, as the real-time thread would."""
-    late = []
-    while not until():
-        start = time.perf_counter()
-        time.sleep(0.002)
-        late.append(time.perf_counter() - start - 0.002)
-    return late
-
-
-def main(data: Path, sheet: Path | None = None) -> None:
-    # The last photo of every third concept. The outline's constants were chosen on other photos.
-    paths = [max(folder.iterdir()) for folder in sorted((data / "photos").glob("n*"))[::3][:50]]
-    photos = {path.stem: Image.open(path).convert("RGB") for path in paths}
-
+def main(catalogue: Path, concepts: int = 10, sheet: Path | None = None) -> None:
+    opened = Catalogue.open(catalogue)
+    rows = np.linspace(0, len(opened.ids) - 1, concepts, dtype=int)
+    subjects = [Subject.of(opened, opened.photos_of(opened.ids[row])[0]) for row in rows]
     with tempfile.TemporaryDirectory() as folder:
         with Shapes(MeshSettings(), Path(folder)) as shapes:
-            first = next(iter(photos.values()))
-            shapes.warm_up(first)
-            wait_for(shapes, "warm", first)
-            timed("Photo to mesh and particles", photos, partial(wait_for, shapes))
-            timed("Cached, in memory", photos, lambda key, _: shapes.cached(key))
-            cutouts = {f"{key}-oval": rough_cut_out(photo) for key, photo in photos.items()}
-            timed("Cut-out to mesh and particles", cutouts, partial(wait_for, shapes))
-            timed("Sketch", photos, shapes.sketch)
-            end = time.perf_counter() + 3
-            report("A thread's lateness, idle", lateness(lambda: time.perf_counter() > end))
-            answers: list[Shape | str] = []
-            for key in list(photos)[:15]:
-                shapes.request(f"{key}-again", photos[key], answers.append, answers.append)
-            report("A thread's lateness, while photos are meshed", lateness(lambda: len(answers) >= 15))
+
+            def wait_for(subject: Subject) -> None:
+                done = threading.Event()
+                shapes.request([subject], lambda _: done.set(), lambda _: done.set())
+                done.wait()
+
+            shapes.warm_up(subjects[0].picture()).result()
+            timed("Fog", subjects, shapes.at_once)
+            timed("First mesh of a new concept", subjects, wait_for)
+            timed("Cached, in memory", subjects, shapes.at_once)
         with Shapes(MeshSettings(), Path(folder)) as shapes:
-            timed("Cached, on disk", photos, lambda key, _: shapes.cached(key))
+            timed("Cached, on disk", subjects, shapes.at_once)
             if sheet:
-                tiles = []
-                for key, photo in photos.items():
-                    points = dense(shapes.bake(key, photo.copy).mesh, TILE)
-                    tiles += [photo, *(draw(points, TILE, yaw) for yaw in (0, 90, 150))]
-                tiled(tiles, 16, TILE).save(sheet)
+                surfaces = [dense(mesh, TILE) for subject in subjects if (mesh := shapes.at_once(subject).mesh)]
+                tiled([draw(points, TILE, yaw) for points in surfaces for yaw in (0, 90, 150)], 15, TILE).save(sheet)
 
 
 if __name__ == "__main__":

@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 import trimesh
 import typer
-from PIL import Image, ImageFilter
+from PIL import Image
 from scipy.spatial import KDTree
 
-from ....base.process import JobProcess
 from ....generation.backends.glb import import_glb
+from ....generation.built_in.forms import form_of
 from ....generation.built_in.inflate import inflate
-from ....generation.cutout import cut_out, with_alpha
+from ....generation.cutout import cut_out
 from ....generation.mesh import Mesh
 from ....generation.particles import scatter
 from ....generation.render import dense, draw, turned
+from ....retrieval.language import wordnet
 
 SIZE = 224
 SPAN = 1.4
@@ -32,11 +33,11 @@ def ellipsoid(xy: np.ndarray) -> np.ndarray:
     return np.c_[points[:, :2] @ axes.T + xy.mean(axis=0), points[:, 2]]
 
 
-def guesses(render: Image.Image) -> dict[str, np.ndarray]:
+def guesses(render: Image.Image, concept: str) -> dict[str, np.ndarray]:
     """Return each method's surface points (n, 3), placed by the render alone, and centred in depth."""
     rows, columns = np.nonzero(np.asarray(render)[..., 3])
     xy = (np.c_[columns + 0.5, SIZE - rows - 0.5] * 2 / SIZE - 1) * SPAN
-    body = inflate(cut_out(render))
+    body = inflate(cut_out(render), form_of(concept))
     scale = (np.ptp(xy, axis=0).max() + 2 * SPAN / SIZE) / np.ptp(body.vertices[:, :2], axis=0).max()
     centre = np.r_[(xy.min(axis=0) + xy.max(axis=0)) / 2, 0]
     return {
@@ -54,27 +55,17 @@ def score(guess: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
 
 
 def main(data: Path) -> None:
-    backgrounds = iter(sorted((data / "photos").glob("n*/*"))[::11])
     table = []
-    print(f"{'':<18}{'F-score':<33}{'Chamfer, %':<33}outline IoU\n{'':<18}" + "built in   ellipsoid  flat card  " * 2)
-    with JobProcess() as process:
-        for path in sorted((data / "meshes").glob("*.glb")):
-            scan = import_glb(path.read_bytes(), Image.new("RGBA", (8, 8), "grey"))
-            rows = []
-            for view in VIEWS:
-                seen = Mesh.fitted(turned(scan.vertices, *view), scan.faces, turned(scan.normals, *view), scan.colours)
-                render = draw(dense(seen, SIZE), SIZE, span=SPAN)
-                truth = scatter(seen, POINTS).positions
-                scores = np.array([score(points, truth) for points in guesses(render).values()])
-                # Finding the object is scored apart: the render is laid over a photo that is out of focus.
-                photo = Image.open(next(backgrounds)).convert("RGB").resize(render.size)
-                photo = photo.filter(ImageFilter.GaussianBlur(4))
-                photo.paste(render, mask=render)
-                found = np.asarray(process.submit(with_alpha, photo).result())[..., 3] > 127
-                real = np.asarray(render)[..., 3] > 127
-                rows.append([*scores.T.ravel(), (found & real).sum() / (found | real).sum()])
-            table.append(np.mean(rows, axis=0))
-            print(f"{path.stem:<18}" + "".join(f"{value:<11.2f}" for value in table[-1]), flush=True)
+    print(f"{'':<18}{'F-score':<33}Chamfer, %\n{'':<18}" + "built in   ellipsoid  flat card  " * 2)
+    for path in sorted((data / "meshes").glob("*.glb")):
+        scan, word = import_glb(path.read_bytes(), Image.new("RGBA", (8, 8), "grey")), path.stem.split("_")[-1]
+        concept, rows = wordnet.thing(word.removesuffix("s")) or wordnet.thing(word) or word, []
+        for view in VIEWS:
+            seen = Mesh.fitted(turned(scan.vertices, *view), scan.faces, turned(scan.normals, *view), scan.colours)
+            render, truth = draw(dense(seen, SIZE), SIZE, span=SPAN), scatter(seen, POINTS).positions
+            rows.append(np.array([score(points, truth) for points in guesses(render, concept).values()]).T.ravel())
+        table.append(np.mean(rows, axis=0))
+        print(f"{path.stem:<18}" + "".join(f"{value:<11.2f}" for value in table[-1]), flush=True)
     print(f"{'mean':<18}" + "".join(f"{value:<11.2f}" for value in np.mean(table, axis=0)))
 
 

@@ -8,6 +8,7 @@ import trimesh
 import typer
 from PIL import Image
 
+from ....generation.built_in.forms import form_of
 from ....generation.built_in.inflate import inflate
 from ....generation.cutout import cut_out
 from ....generation.particles import scatter
@@ -25,7 +26,7 @@ def main(sheet: Path | None = None) -> None:
     for photo in range(starter.photo_count):
         picture = starter.picture(photo)
         start = time.perf_counter()
-        mesh = inflate(cut_out(picture))
+        mesh = inflate(cut_out(picture), form_of(starter.concept_of(photo)))
         particles = scatter(mesh, 30_000)
         seconds.append(time.perf_counter() - start)
         sizes.append(len(mesh.to_glb()))

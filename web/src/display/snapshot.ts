@@ -1,7 +1,7 @@
 /** What the server has sent, sorted out. Shapes may come before or after the state that they belong to. */
 
 import type { Incoming, Listener } from "../connection";
-import type { CloudFrame, SolidFrame } from "../frames";
+import type { CloudFrame, SolidFrame, TextureFrame } from "../frames";
 import { Pictures } from "../pictures";
 import type { State } from "../protocol.generated";
 
@@ -17,6 +17,8 @@ export class Snapshot implements Listener {
   readonly pictures = new Pictures(() => {
     this.changed = true;
   });
+  /** The latest. It may be that of another solid. */
+  texture: TextureFrame | null = null;
   private shapes: (CloudFrame | SolidFrame)[] = [];
 
   /** The trial whose guess or verdict is on display. */
@@ -58,10 +60,13 @@ export class Snapshot implements Listener {
       if (message.phase === "waiting") {
         // Between sessions. The next one's trials are numbered as the last one's were.
         this.shapes = [];
+        this.texture = null;
         this.pictures.clear();
       }
     } else if (message.type === "picture") {
       this.pictures.add(message);
+    } else if (message.type === "texture") {
+      this.texture = message;
     } else if (message.type === "cloud" || message.type === "solid") {
       const onDisplay = [this.cloud, this.solid];
       this.shapes = [message, ...this.shapes.filter((shape, age) => age < KEPT_SHAPES || onDisplay.includes(shape))];

@@ -1,8 +1,10 @@
-uniform vec2 look; // how much has appeared, from 0 to 1, and 1 for an object that was given
+uniform vec3 look; // how much has appeared, from 0 to 1; 1 for an object that was given; 1 if it has a texture
+uniform sampler2D skin;
 
 varying vec3 local;
 varying vec3 facing;
 varying vec3 albedo;
+varying vec2 onSkin;
 varying vec3 toEye;
 
 #ifdef VERTEX
@@ -12,12 +14,14 @@ void main() {
   local = position;
   facing = normal;
   albedo = fromSrgb(tint);
+  onSkin = uv;
   vec4 world = modelMatrix * vec4(centre + RADIUS * position, 1.0);
   toEye = mat3(modelMatrix) * (cameraPosition - world.xyz); // a mirror is its own inverse
   gl_Position = projectionMatrix * viewMatrix * world;
 }
 #else
 void main() {
+  vec3 surface = mix(albedo, fromSrgb(texture2D(skin, onSkin).rgb), look.z);
   // The surface closes from the bottom up, behind a bright seam.
   float closed = 1.35 * look.x - 0.4 * (local.y + 1.0) - 0.25 * noise(local * 7.0 + 30.0);
   if (closed < 0.0) discard;
@@ -32,7 +36,7 @@ void main() {
 
   float rim = pow(1.0 - abs(dot(n, v)), 3.0);
   float gloss = 0.13 * pow(max(dot(n, normalize(key + v)), 0.0), 48.0);
-  vec3 colour = albedo * light + gloss + vec3(0.07, 0.13, 0.28) * rim;
+  vec3 colour = surface * light + gloss + vec3(0.07, 0.13, 0.28) * rim;
   colour += LAMP_COLOUR * 0.25 * pow(max(dot(n, normalize(normalize(lamp - place) + v)), 0.0), 60.0);
 
   // What was given must not pass for what was decoded: it is dimmer, and ruled in amber.

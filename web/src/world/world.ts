@@ -33,12 +33,13 @@ export class World {
     });
   }
 
-  show({ state, trial, cloud, solid }: Snapshot): void {
+  show({ state, trial, cloud, solid, texture }: Snapshot): void {
     const verdict = state?.verdict?.trial === trial ? state.verdict : null;
     this.flows = verdict?.right_kind ?? false;
     this.guessing = trial !== null;
     this.cloud.show(trial, cloud, (state?.guess?.repeats ?? 1) > 1, verdict);
     this.solid.show(trial, solid, verdict?.outcome === "given");
+    this.solid.cover(texture);
   }
 
   /** Go dark at once. The next `advance` brings the light back slowly. */
