@@ -11,12 +11,12 @@ from PIL import Image, ImageOps
 
 from ...base.errors import InputError
 from ...base.pictures import UnusablePictureError, read_picture
+from ...base.vectors import unit
 from ..catalogue import Catalogue
 from ..language.everyday import spelling
 from ..language.grammar import GRAMMARS
 from ..pictures import SHORT_SIDE, decode
 from ..store import CARD, Concept, key_of
-from ..threshold import unit
 from ..words import Vocabulary
 from .sources import ENTRY, LARGEST_FILE, Listing, Skipped
 from .stimulus_table import BETWEEN, Stimulus, fault
