@@ -189,7 +189,7 @@ class LabDay:
         self._update(busy=f"Opening {participant.id}")
         consents = tuple(sorted(set(request.consents)))
         with participant.claimed(to_record=False):
-            if (profile := participant.profile()).consents != consents:
+            if ((profile := participant.profile()).consents or ()) != consents:
                 participant.keep_profile(profile.model_copy(update={"consents": consents}))
         self._visit = self._visit or Visit(self._room, participant, study)
         self._visit.study = study

@@ -1,5 +1,6 @@
 """What the console says of a participant's calibration."""
 
+from ..base.plurals import counted
 from ..decoder.model import HeldOut, Model
 from ..protocol.day import CalibrationResult, CheckRow
 from ..retrieval.catalogue import Catalogue
@@ -17,7 +18,7 @@ def result_of(calibration: Calibration, model: Model, catalogue: Catalogue, alig
     trials = [trial for session in sessions_of(calibration) for trial in session.ledger().trials]
     checks = [_alpha(trials), _confounds(manifest, score)]
     if rejected := [trial.rejected for trial in trials if trial.rejected]:
-        detail = f"Not used: {len(rejected)}. {' '.join(dict.fromkeys(rejected))}"
+        detail = f"{counted(len(rejected), 'was', 'were')} not used: {' '.join(dict.fromkeys(rejected))}"
         checks.append(CheckRow(name="trials", status="note", detail=detail))
     if model.excluded:
         checks.append(CheckRow(name="channels", status="note", detail=f"Left out: {', '.join(model.excluded)}."))

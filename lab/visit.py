@@ -17,6 +17,7 @@ from ..session.store.session import Session
 from ..session.training.calibrating import CalibrationData
 from ..session.training.donors import choose_donors
 from ..session.training.models import ModelBuilder, open_models, resumed_models
+from ..session.training.running_score import look
 from . import records
 from .result import result_of
 from .simulated import Simulator
@@ -101,12 +102,16 @@ class Visit:
 
     def fit(self, session: Session) -> None:
         """Make a calibration of the trials that a session has."""
-        manifest = session.manifest
+        participant, doubt = self.participant, None
         with self._claimed():
-            CalibrationData.of_session(self.participant, session, manifest.catalogue.open()).calibrate(self.participant)
+            data = CalibrationData.of_session(participant, session, session.manifest.catalogue.open())
+            engine = records.engine_of(session)
+            if engine.dropped or any(task.counts for task in engine.agenda):
+                doubt = self._room.station.jobs.learning.submit(look, session.folder).result().doubt
+            data.calibrate(participant, doubt)
 
     def _claimed(self) -> AbstractContextManager[None]:
-        if not self.participant.profile().allows("recording"):
+        if "recording" not in (self.participant.profile().consents or ()):
             raise InputError(f"{self.participant.id} has not consented to recording. If they do, tick it in step 2.")
         return self.participant.claimed()
 

@@ -2,13 +2,14 @@
 
 import threading
 from concurrent.futures import Future
+from functools import cached_property
 
 from ...acquisition.channels.quality import alpha_ratio
 from ...base.errors import InputError
 from ...protocol.status import RunningScore
 from ...retrieval.catalogue import Catalogue
 from ..decide import Screened
-from ..engine.events import Fitted
+from ..engine.events import Controlled, Fitted
 from ..engine.ledger import Trial
 from ..results import held_out_accuracy
 from ..store.participant import Participant
@@ -72,7 +73,7 @@ class CalibrationRunner(SessionRunner):
         self.record(trial, screened, alpha_ratio=ratio)
 
     def tend(self) -> None:
-        if self.engine.awaits_fit and self._fitter is None:
+        if self.engine.awaits_fit and self._fitter is None and not (self._looking and self._cut_short):
             self._fitter = threading.Thread(target=self._fit, name="fit", daemon=True)
             self._fitter.start()
         self._look_again()
@@ -81,6 +82,11 @@ class CalibrationRunner(SessionRunner):
         scores = tuple(map(held_out_accuracy, self._look.scores))
         running = RunningScore(scores=scores, enough=self._look.enough, scoring=self._looking)
         return {"outcome": self._said, "running_score": running}
+
+    @cached_property
+    def _cut_short(self) -> bool:
+        """Whether the operator ended the trials. Ask once they are over."""
+        return Controlled(action="fit") in self.session.events()
 
     def _look_again(self) -> None:
         """Score the blocks that are whole, if there are new ones, some are still to come, and a console is open."""
@@ -110,7 +116,7 @@ class CalibrationRunner(SessionRunner):
         """Read the trials back from the session's files, as `calibrate --from SESSION` would."""
         try:
             data = CalibrationData.of_session(self._participant, self.session, self.catalogue)
-            self._outcome = data.calibrate(self._participant)
+            self._outcome = data.calibrate(self._participant, self._look.doubt if self._cut_short else None)
             said = summary(self._outcome.model.score)
         except Exception as error:  # raised again by `result`, once the recording is closed
             known = isinstance(error, InputError | OSError)

@@ -95,11 +95,11 @@ class CalibrationData:
         self.items += examples.items
         self.donors += calibration.manifest.donors
 
-    def calibrate(self, participant: Participant) -> Calibrated:
-        """Fit, and only then store."""
+    def calibrate(self, participant: Participant, doubt: Objection | None = None) -> Calibrated:
+        """Fit, and only then store. A `doubt` stands against `ready` where the controls have none."""
         trials, fit = self.fitter(participant)
         model, catalogue, settings = fit(trials), self.catalogue, self.settings
-        model = heeding(model, objection := self.objection_to(model))
+        model = heeding(model, objection := self.objection_to(model) or doubt)
         manifest = CalibrationManifest(
             version=version("dreamwalking"),
             sources=tuple(self.sources),

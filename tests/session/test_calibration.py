@@ -88,6 +88,19 @@ def test_a_calibration_survives_a_bad_trial_a_pause_and_a_crash_and_learns_nothi
     assert all(abs(mark.sample - trial.measured.start) <= 1 for mark, trial in zip(marks, seen, strict=True))
 
 
+def test_the_score_grows_block_by_block_and_who_stops_before_it_is_enough_is_not_told_ready(lab):
+    """Eight blocks of two can win at most 119 times the stake, however strong the signal."""
+    lab.run("calibrate", "--anchors", "dog,cup", toml=SHORT.replace("= 5", "= 12\ncalibration.practice_trials = 0"))
+    follow(lab, lambda state: state.phase == "cue" and state.progress.done == 20)
+    running = lab.operator.until("status", lambda status: len(status.running_score.scores) == 9).running_score
+    assert [score.trials for score in running.scores] == list(range(4, 21, 2))
+    assert running.scores[-1].hits >= 18 and not running.enough
+    lab.operator.send(client.Control(action="fit"))
+    (result,) = lab.finish()
+    assert (result["advice"], result["trials"]) == ("record-more", 20)
+    assert "stopped before there were enough" in result["reason"]
+
+
 def test_a_returning_participant_rests_for_a_minute_once_a_day(lab):
     first = calibrate().model
     lab.run("live", "--candidates", "anchors")

@@ -19,6 +19,7 @@ import { Words } from "./words";
 const SILENCE_MS = 3000;
 const NO_LINK = "This page needs the console's link. Open the one that the program printed when it last started.";
 const LOST = "The session is out of reach, so what is shown is old. Check that it still runs; this page keeps trying.";
+const STOPPED = "If the program has stopped, start it again. It opens a new console, which offers to resume.";
 const SILENT = "The session has stopped reporting, so what is shown is old. Look at its terminal for the cause.";
 
 let state: State | null = null;
@@ -106,7 +107,7 @@ function show(): void {
     words.showState(state);
   }
   if (day) showDay(day, send);
-  if (trouble && day) redraw("day-notice", trouble, () => [html("p", { class: "banner" }, trouble ?? "")]);
+  if (trouble === LOST && day) redraw("day-notice", LOST, () => [html("p", { class: "banner" }, STOPPED)]);
   if (status) {
     showRunningScore(status, !["fitting", "finished"].includes(state?.phase ?? "finished"));
     if (!day || isRecording(day)) write("who", `${status.participant} · ${status.session}`);

@@ -23,7 +23,7 @@ export const amplifier: Page = {
       const text = key === day.amplifier?.key ? "Reconnect" : "Use";
       return offer(name, detail, action(text, connect, !day.amplifier && simulated === alone, `${text} ${name}`));
     });
-    const lead = day.amplifier ? `${day.amplifier.name} is connected.` : alone ? NONE_FOUND : "These are in sight.";
+    const lead = day.amplifier ? `${day.amplifier.name} is connected.` : alone ? NONE_FOUND : "These were found.";
     return [...interrupted(day, send), ...heading("Choose the amplifier", lead), ...rows, lag(day, send)];
   },
 };
@@ -118,7 +118,7 @@ function lag({ amplifier }: Day, send: Send): HTMLElement | "" {
 }
 
 function describe({ sessions, calibrated, problem }: PersonRow): string {
-  return problem ?? `${counted(sessions, "session")} so far, ${calibrated ? "and a" : "but no"} calibration.`;
+  return problem ?? `${calibrated ? "Calibrated" : "Not calibrated"}, with ${counted(sessions, "session")} so far.`;
 }
 
 function interrupted(day: Day, send: Send): HTMLElement[] {

@@ -49,7 +49,7 @@ async function showReport(id: string): Promise<void> {
   wanted = id;
   save.hidden = true;
   byId("report").replaceChildren();
-  write("report-title", `Making the report of ${id}. The controls can take some minutes.`);
+  write("report-title", `Making the report of ${id}. That can take some minutes.`);
   byId<HTMLDialogElement>("report-dialog").showModal();
   const request = { headers: { Authorization: `Bearer ${findToken()}` } };
   const response = await fetch(`/reports/${encodeURIComponent(id)}`, request).catch(() => null);
