@@ -14,6 +14,7 @@ from .export import export
 from .inspect import inspect
 from .lab import lab
 from .lag import lag
+from .language import language
 from .learn import learn
 from .live import live
 from .participants import participants
@@ -37,7 +38,7 @@ app = typer.Typer(
 SESSIONS = (lab, demo, calibrate, live, rehearse)
 RECORDINGS = (replay, evaluate, learn, inspect, play, export)
 RESEARCH = (compare, transfer, time_course, reports)
-SET_UP = (doctor, streams, check, lag, bake, worker, unreal)
+SET_UP = (doctor, streams, check, lag, language, bake, worker, unreal)
 for command in (*SESSIONS, *RECORDINGS, *RESEARCH, *SET_UP):
     app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
 app.add_typer(participants, name="participants")

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from ..base.languages import own_table
 from ..base.plurals import counted
+from ..protocol.wording import TABLES
 from ..session.results import Result, accuracy, claim_accuracy
 from ..session.runs import Run
 from ..session.store.documents import CatalogueReference
@@ -40,6 +42,8 @@ def introduce(session: Session, server: "Server", as_json: bool) -> None:
     links = links_of(server)
     for departure in session.manifest.plan.departures:
         say(f"This session departs from the study, and is flagged: {departure}")
+    if (code := session.manifest.settings.speech.language) not in TABLES and not any(own_table(code).values()):
+        say(f"Nothing is translated into {code}, so the scene is in English. See `dreamwalking language {code}`.")
     if as_json:
         facts = {"session": session.id, "folder": str(session.folder), "socket": server.socket_url, "links": links}
         print(json.dumps(facts), flush=True)

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from ..base.errors import InputError
+from ..base.languages import own_table
 from ..decoder.own.permission import allow
 from .settings import Settings
 
@@ -24,6 +25,7 @@ def load_settings(path: Path | None = None, base: Settings | None = None) -> Set
     except ValidationError as error:
         faults = "; ".join(_describe(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors())
         raise InputError(f"{path}: {faults}") from None
+    own_table(settings.speech.language)  # so that a slip in it shows now, and not in a session
     if path and "recipe" in given.get("decoder", ()):
         allow(settings.decoder.recipe, path.parent)
     return settings

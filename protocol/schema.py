@@ -13,7 +13,7 @@ from .binary import Header
 from .client import ClientMessage
 from .message import VERSION, Message
 from .server import ServerMessage
-from .wording import TABLES, sentences
+from .wording import TABLES
 
 ROOT = Path(__file__).parents[1]
 CPP_CAPTIONS = """// Written from protocol/languages by `python -m dreamwalking.protocol.schema`. Do not edit.
@@ -23,6 +23,9 @@ namespace dw {{
 
 enum class Word {{
 {words}}};
+
+inline constexpr const char* kWordKeys[] = {{
+{keys}}};
 
 struct Wording {{
     const char* language;
@@ -56,7 +59,7 @@ class _WithoutFieldTitles(GenerateJsonSchema):
 def generated_files() -> dict[Path, str]:
     """Return what each generated file should hold."""
     schema = Protocol.model_json_schema(mode="serialization", schema_generator=_WithoutFieldTitles)
-    captions = {language: sentences("captions", language) for language in ("en", *TABLES)}
+    captions = {language: TABLES["en"]["captions"] | TABLES[language]["captions"] for language in ("en", *TABLES)}
     return {
         ROOT / "protocol/schema.json": json.dumps(schema, indent=1) + "\n",
         ROOT / "web/src/captions.generated.json": json.dumps(captions, indent=2, ensure_ascii=False) + "\n",
@@ -70,7 +73,8 @@ def _cpp(captions: dict[str, dict[str, str]]) -> str:
         rows = "".join(f"        {json.dumps(table[key], ensure_ascii=False)},\n" for key in captions["en"])
         tables += f'    {{"{language}", {{\n{rows}    }}}},\n'
     words = "".join(f"    {key[0].upper()}{key[1:]},\n" for key in captions["en"])
-    return CPP_CAPTIONS.format(words=words, count=len(captions["en"]), tables=tables)
+    keys = "".join(f'    "{key}",\n' for key in captions["en"])
+    return CPP_CAPTIONS.format(words=words, keys=keys, count=len(captions["en"]), tables=tables)
 
 
 if __name__ == "__main__":

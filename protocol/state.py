@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from pydantic import Field
+
+from ..base.languages import own_table
 from .message import Count, Message, Probability
 
 Phase = Literal[
@@ -121,6 +124,11 @@ class State(Message):
     simulated: bool
     """When true, the client says so at all times outside the blackout."""
     language: str = "en"
+    captions: dict[str, str] = Field(
+        default_factory=lambda fields: own_table(fields["language"])["captions"],
+        exclude_if=lambda captions: not captions,
+    )
+    """A lab's own wording, which takes the place of the client's. It is absent if there is none."""
     prompt: str
     """What to do now, in that language. It names no button: the client adds the one for `action`."""
     notice: str | None = None

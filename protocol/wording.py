@@ -1,7 +1,9 @@
-"""What the participant reads. Each language is one table in languages/, which is read on import."""
+"""What the participant reads. Each language is one table in languages/, and a lab can add its own."""
 
 import tomllib
 from pathlib import Path
+
+from ..base.languages import own_table
 
 TABLES: dict[str, dict[str, dict[str, str]]] = {
     path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
@@ -11,7 +13,7 @@ TABLES: dict[str, dict[str, dict[str, str]]] = {
 
 def sentences(section: str, language: str) -> dict[str, str]:
     """Return a language's `prompts` or `captions` by key, with English for whatever it lacks."""
-    return TABLES["en"][section] | TABLES.get(language, {}).get(section, {})
+    return TABLES["en"][section] | TABLES.get(language, {}).get(section, {}) | own_table(language)[section]
 
 
 def prompt(key: str, language: str) -> str:

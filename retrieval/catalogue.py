@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
+from ..base.languages import own_words
 from ..base.pictures import MOST_BYTES, UnusablePictureError
 from . import store
 from .language import everyday
@@ -79,11 +80,14 @@ class Catalogue:
 
     def name(self, concept: str, language: str = "en") -> str:
         """Return what to call a concept. English stands in where there is no word in the language."""
-        if listed := self.listed.get(concept):
-            return listed.words.get(language, [listed.name])[0]
-        if language != "en" and (words := everyday.words(concept, language)):
-            return words[0]
-        return self.concept(concept).name
+        return self.words(concept, language)[0]
+
+    def words(self, concept: str, language: str) -> Sequence[str]:
+        """Return a concept's name, and then any other words that a table gives it."""
+        stored, own = self.concept(concept), own_words(language, "words", concept)
+        if stored.words:
+            return stored.words.get(language) or own or stored.words["en"]
+        return own or (language != "en" and everyday.words(concept, language)) or [stored.name]
 
     def photos_of(self, concept: str) -> list[int]:
         row = self._row(concept)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from ..base.errors import InputError
+from ..base.languages import own_table
 from .catalogue import Catalogue
 from .language import everyday, wordnet
 from .language.everyday import spelling
-from .language.grammar import ENGLISH, GRAMMARS, ITALIAN
+from .language.grammar import ENGLISH, ITALIAN, grammar_of
 from .language.nouns import Meaning, meaning_of, named_in
 
 LONGEST_TEXT = 200
@@ -28,11 +29,9 @@ class Vocabulary:
     """The words of one language for the concepts of one catalogue."""
 
     def __init__(self, catalogue: Catalogue, language: str = "en") -> None:
-        if language not in GRAMMARS:
-            raise InputError(f"There are no words for the language {language!r}. Choose {' or '.join(GRAMMARS)}.")
         self._catalogue = catalogue
         self._language = language
-        self._grammar = GRAMMARS[language]
+        self._grammar = grammar_of(language)
         self._ids = frozenset(catalogue.ids)
 
     def resolve(self, text: str) -> Sense | None:
@@ -117,7 +116,7 @@ class Vocabulary:
         """
         ranks: list[dict[str, dict[str, str | None]]] = [{}, {}, {}]
         for id_, each in self._catalogue.listed.items():
-            name, *others = each.words.get(self._language, each.words["en"])
+            name, *others = self._catalogue.words(id_, self._language)
             known = []
             if each.wnid and (each.wnid == id_ or each.wnid not in self._ids):
                 known = [*everyday.words(each.wnid, self._language), *_synonyms(each.wnid) * (self._language == "en")]
@@ -129,8 +128,10 @@ class Vocabulary:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        """Names that came from folders, not from WordNet."""
-        return {spelling(concept): concept for concept in self._catalogue.ids if not wordnet.synset(concept)}
+        """Names that came from folders or from a lab's table of its language, not from WordNet."""
+        ids, own = self._catalogue.ids, own_table(self._language)["words"]
+        names = {spelling(concept): concept for concept in ids if not wordnet.synset(concept)}
+        return names | {spelling(self._catalogue.name(each, self._language)): each for each in ids if each in own}
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ class _Tables:
 def _tables_for(names: tuple[tuple[str, str], ...], language: str) -> _Tables:
     """Vocabularies share these, since they take a second to make for 21,000 concepts."""
     ids = dict.fromkeys(concept for _, concept in names)
-    table = [(word, c) for c in everyday.entries() if c in ids for word in everyday.words(c, language)]
+    table = [(word, c) for c in everyday.entries() | ids if c in ids for word in everyday.words(c, language)]
     lemmas = [(word, concept) for concept in ids for word in _synonyms(concept)] if language == "en" else []
     candidates = table + sorted([*names, *lemmas], key=lambda pair: _rank(*pair))
     return _Tables(candidates, {spelling(word): concept for word, concept in reversed(candidates)})

@@ -125,7 +125,7 @@ def _models(settings: Settings, folder: Path | None, fetch: bool) -> Finding:
             process.submit(_load_models, settings, catalogue.encoder, has_photos).result()
     wanted = [
         *dict.fromkeys([catalogue.encoder.model, *(FINDERS if has_photos else [])]),
-        *([speech.model] if speech.enabled and speech.backend == "transformers" else []),
+        *([speech.whisper] if speech.enabled and speech.backend == "transformers" else []),
         *([settings.truth.model] if settings.truth.model else []),
     ]
     if missing := [model for model in wanted if not is_here(model)]:

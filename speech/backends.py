@@ -142,5 +142,9 @@ class OpenAI:
 
 
 def _require_language(model: str, language: str, multilingual: bool) -> None:
+    from transformers.models.whisper.tokenization_whisper import LANGUAGES
+
+    if language not in LANGUAGES:
+        raise InputError(f"Whisper knows no language {language!r}. Check the code, or set speech.enabled = false.")
     if language != "en" and not multilingual:
         raise InputError(f"The speech model {model!r} knows only English. Choose one whose name does not end in .en.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .languages import LANGUAGES
+from .languages import language_of
 from .lexicon import Lexicon
 from .settings import SpeechSettings
 
@@ -50,7 +50,7 @@ def hear(
     audio = utterance(samples, round(rate_hz))
     if audio is None:
         return Hearing(None, 0.0, "No speech was heard. Hold the button while you say the word.")
-    backend = load_backend(settings.backend, settings.model, settings.language)
+    backend = load_backend(settings.backend, settings.whisper, settings.language)
     lexicon = _lexicon(tuple(phrases.items()), settings.language, listed)
     return judge(transcripts(backend, audio, lexicon), lexicon)
 
@@ -82,4 +82,4 @@ def judge(found: Mapping[str, float], lexicon: Lexicon) -> Hearing:
 
 @functools.lru_cache(maxsize=2)
 def _lexicon(phrases: tuple[tuple[str, str], ...], language: str, listed: tuple[str, ...]) -> Lexicon:
-    return Lexicon(dict(phrases), LANGUAGES[language], set(listed))
+    return Lexicon(dict(phrases), language_of(language), set(listed))

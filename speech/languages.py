@@ -1,7 +1,14 @@
 """What people say around an object's name, and in place of one."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+
+from ..base.languages import own_words
+
+# Whisper writes a sound that is not speech as (coughs), [MUSIC], *sigh* or between musical notes.
+SOUND = re.compile(r"[(\[*♪].*?([)\]*♪]|$)")
 
 
 @dataclass(frozen=True)
@@ -84,3 +91,17 @@ LANGUAGES = {
         homophones={},
     ),
 }
+
+
+def language_of(code: str) -> Language:
+    """A lab's own language is taken to be spelt as unsurely as Italian."""
+    carriers, refusals = (
+        frozenset(words_of(" ".join(own_words(code, "speech", key)))) for key in ("carriers", "refusals")
+    )
+    return LANGUAGES.get(code) or Language(LANGUAGES["it"].favour, carriers, refusals, frozenset(), (), {})
+
+
+def words_of(text: str) -> list[str]:
+    """Return the spoken words, without case, accents or punctuation."""
+    decomposed = unicodedata.normalize("NFKD", SOUND.sub(" ", text).casefold())
+    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", decomposed))

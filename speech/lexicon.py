@@ -1,15 +1,11 @@
 """What a transcript names, and how much we expect to hear it."""
 
 import bisect
-import re
-import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from .languages import Language
+from .languages import Language, words_of
 
-# Whisper writes a sound that is not speech as (coughs), [MUSIC], *sigh* or between musical notes.
-SOUND = re.compile(r"[(\[*♪].*?([)\]*♪]|$)")
 USUAL_SIZE = 1000
 
 
@@ -86,9 +82,3 @@ class Lexicon:
             return None
         singulars = [name.removesuffix(plural) + singular for plural, singular in endings if name.endswith(plural)]
         return next((self._readings[form] for form in (name, *singulars) if form in self._readings), None)
-
-
-def words_of(text: str) -> list[str]:
-    """Return the spoken words, without case, accents or punctuation."""
-    decomposed = unicodedata.normalize("NFKD", SOUND.sub(" ", text).casefold())
-    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", decomposed))

@@ -14,7 +14,6 @@ from ...base.pictures import UnusablePictureError, read_picture
 from ...base.vectors import unit
 from ..catalogue import Catalogue
 from ..language.everyday import spelling
-from ..language.grammar import GRAMMARS
 from ..pictures import SHORT_SIDE, decode
 from ..store import CARD, Concept, key_of
 from ..words import Vocabulary
@@ -80,7 +79,7 @@ def warnings_about(catalogue: Catalogue) -> list[str]:
         f"Warning: the encoder can hardly tell these apart, by their cosine: {'; '.join(named)}. Make them anchors, "
         "since only their own trials can separate them, and do not rely on zero-shot scores among them."
     ] * bool(alike)
-    for language in sorted({code for row in rows for code in concepts[row].words} & set(GRAMMARS)):
+    for language in sorted({code for row in rows for code in concepts[row].words}):
         sayable = {concept for word, concept in Vocabulary(catalogue, language).phrases().items() if spelling(word)}
         if mute := [catalogue.name(concept, language) for concept in catalogue.listed if concept not in sayable]:
             found.append(

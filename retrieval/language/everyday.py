@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ...base.languages import own_words
+
 DATA = Path(__file__).parents[1] / "data"
 LANGUAGES = ("en", "it")
 
@@ -37,7 +39,7 @@ def entries() -> dict[str, Entry]:
 
 def words(concept: str, language: str) -> tuple[str, ...]:
     entry = entries().get(concept)
-    return entry.words.get(language, ()) if entry else ()
+    return own_words(language, "words", concept) or (entry.words.get(language, ()) if entry else ())
 
 
 @cache

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
+from ...base.languages import own_words
 from . import wordnet
+from .everyday import spelling
 
 MATERIALS = frozenset(
     {"baby", "chocolate", "glass", "leather", "metal", "paper", "plastic", "steel", "stone", "toy", "wood"}
@@ -34,6 +37,8 @@ class Grammar:
     """Words that frame an answer, or steer a session. None is ever the thing named."""
     two_faced: frozenset[str]
     """Fillers that name a thing when alone or after an article: "I saw a saw"."""
+    knows_negations: bool = True
+    """If not, a word that is not known may deny the noun that follows it."""
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -121,4 +126,24 @@ ITALIAN = Grammar(
     two_faced=word_set("ancora piano"),
 )
 
-GRAMMARS = {"en": ENGLISH, "it": ITALIAN}
+
+@cache
+def grammar_of(language: str) -> Grammar:
+    """A lab's own language has only the two lists of its table."""
+    carriers, refusals = (
+        word_set(spelling(" ".join(own_words(language, "speech", key)))) for key in ("carriers", "refusals")
+    )
+    own = Grammar(
+        singulars=lambda phrase: [],
+        noun_first=False,
+        describes=lambda word: False,
+        looks=frozenset(),
+        articles=frozenset(),
+        negations=refusals,
+        denials=refusals,
+        asides=re.compile(SOUNDS),
+        fillers=carriers,
+        two_faced=frozenset(),
+        knows_negations=False,
+    )
+    return {"en": ENGLISH, "it": ITALIAN}.get(language, own)

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
+from ...base.languages import own_table
 from ..words import name_of
 from . import everyday, wordnet
 from .grammar import word_set
@@ -32,6 +33,14 @@ class ConceptKind:
     """What `belongs` takes."""
     names: Mapping[str, str]
     """By language, with an article: "an animal"."""
+    typical: str | None = None
+    """For a cluster, the concept that it is named after."""
+
+    def name(self, language: str) -> str:
+        own = own_table(language)["kinds"]
+        if self.typical and (like := own.get(SOMETHING_LIKE["en"])):
+            return like.replace("{}", name_of(self.typical, language))
+        return own.get(self.names["en"]) or self.names[language if language in everyday.LANGUAGES else "en"]
 
 
 class Kinds:
@@ -49,7 +58,10 @@ class Kinds:
         found = list(zip(named, rows, strict=True))[::-1]  # of two with the same members, the broader is listed first
         for label, members in branches.items():
             if label.startswith((OWN, LIKE)):
-                found.append((ConceptKind(tuple(ids[row] for row in members), _names_of(label)), list(members)))
+                typical = label.removeprefix(LIKE).strip() if label.startswith(LIKE) else None
+                found.append(
+                    (ConceptKind(tuple(ids[row] for row in members), _names_of(label), typical), list(members))
+                )
         found = sorted((each for each in found if 1 < len(each[1]) < len(ids)), key=lambda each: len(each[1]))
         self.all = tuple(kind for kind, _ in found)
         columns = np.array([row for _, members in found for row in members], np.int32)
@@ -87,6 +99,11 @@ def with_article(name: str, language: str) -> str:
         return f"the {name}"
     vowel = name.lower().startswith((*"aeiou", "hour")) and not name.lower().startswith(("uni", "uk", "eu", "ewe"))
     return f"{'an' if vowel else 'a'} {name}"
+
+
+def english_names() -> list[str]:
+    """Return what a language has to translate."""
+    return [*(row["en"] for row in _table()), SOMETHING_LIKE["en"]]
 
 
 def _names_of(label: str) -> dict[str, str]:

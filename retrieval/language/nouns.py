@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from . import everyday, wordnet
 from .everyday import spelling
-from .grammar import ENGLISH, GRAMMARS, Grammar, word_set
+from .grammar import ENGLISH, Grammar, grammar_of, word_set
 
 LONGEST_NAME_WORDS = 5
 PHYSICAL = frozenset({"n00002684", "n00020827", "n00007846", "n07950920"})  # object, matter, person and social group
@@ -39,7 +39,7 @@ Lookup = Callable[[str], Meaning | None]
 
 def meaning_of(phrase: str, language: str, preferred: Mapping[str, str]) -> Meaning | None:
     """Take the `preferred` concept for a spelling before any other sense, and a word before its singular."""
-    forms = [phrase, *GRAMMARS[language].singulars(phrase)]
+    forms = [phrase, *grammar_of(language).singulars(phrase)]
     for form in forms:
         if concept := preferred.get(form) or everyday.meanings(language).get(form):
             return Meaning(concept, expected=True)
@@ -83,14 +83,16 @@ def named_in(text: str, grammar: Grammar, look_up: Lookup) -> str | None:
             continue
         harmless = word in grammar.fillers | grammar.articles | grammar.two_faced or grammar.describes(word)
         # There are too many ways to lead up to a noun to list them, so an expected one may follow any.
-        if word in grammar.negations or not (harmless or (meaning.expected and place < span.start)):
+        if word in grammar.negations or not (
+            harmless or (meaning.expected and place < span.start and grammar.knows_negations)
+        ):
             return None
     return meaning.concept
 
 
 def nouns_in(text: str, language: str = "en") -> dict[str, str]:
     """Return each wnid with the word that named it. What a clause denies is left out."""
-    grammar, found = GRAMMARS[language], {}
+    grammar, found = grammar_of(language), {}
     openers = grammar.looks | grammar.articles | grammar.fillers
 
     def look_up(phrase: str) -> Meaning | None:

@@ -32,7 +32,7 @@ def _ours(settings: SpeechSettings, phrases: Mapping[str, str], samples: np.ndar
 
 def _plain(settings: SpeechSettings, _: Mapping[str, str], samples: np.ndarray, rate_hz: int) -> str:
     """Transcribe as the transformers manual does: greedily, with the language fixed."""
-    network, processor = _plain_model(settings.model)
+    network, processor = _plain_model(settings.whisper)
     audio = signal.resample_poly(samples / 32768, 16_000, rate_hz)
     mel = processor(audio, sampling_rate=16_000, return_tensors="pt").input_features.to(network.device)
     tokens = network.generate(mel, language=settings.language, task="transcribe", max_new_tokens=24)
@@ -50,17 +50,17 @@ def _plain_model(model: str) -> tuple[Any, Any]:
     return network.to(best_device()), transformers.AutoProcessor.from_pretrained(model)
 
 
-def main(data: Path, model: str = SpeechSettings().model, every: int = 1, peer: bool = True) -> None:
+def main(data: Path, model: str = "", language: str = "", every: int = 1, peer: bool = True) -> None:
     """Take one clip in `every`, for a quick timing."""
     methods = {"ours": _ours, "plain": _plain} if peer else {"ours": _ours}
     with (data / "speech/index.tsv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))[::every]
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if language in ("", row["language"])][::every]
     catalogue = Catalogue.open(STARTER)
     outcomes: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     seconds = defaultdict(list)
     with JobProcess() as process:
         for language in sorted({row["language"] for row in rows}):
-            settings = SpeechSettings.model_validate({"model": model, "language": language})
+            settings = SpeechSettings.model_validate({"model": model or None, "language": language})
             vocabulary = Vocabulary(catalogue, language)
             phrases = vocabulary.phrases()
             for number, row in enumerate(row for row in rows if row["language"] == language):

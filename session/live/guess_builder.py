@@ -77,7 +77,7 @@ class GuessBuilder:
             return shown.name if shown.concept in self._catalogue.listed else with_article(shown.name, language)
 
         def named(standing: Standing, shown: ShownConcept) -> ShownKind:
-            name = standing.kind.names[language] if standing.kind else called(shown)
+            name = standing.kind.name(language) if standing.kind else called(shown)
             return ShownKind(name=name, probability=min(standing.probability, 1.0))
 
         kind = claim.kind if claim else None

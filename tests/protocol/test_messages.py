@@ -25,6 +25,8 @@ def allowed_by(node):
         return st.one_of(*map(allowed_by, node["anyOf"]))
     if "const" in node or "enum" in node:
         return st.sampled_from(node.get("enum") or [node["const"]])
+    if isinstance(values := node.get("additionalProperties"), dict):  # an empty one is left out
+        return st.dictionaries(st.text(max_size=5), allowed_by(values), min_size=1, max_size=2)
     bounds = node.get("minimum"), node.get("maximum")
     return {
         "object": lambda: st.fixed_dictionaries({key: allowed_by(value) for key, value in node["properties"].items()}),

@@ -145,9 +145,8 @@ def test_a_label_may_be_english_in_any_language_but_must_be_in_the_catalogue(ita
         italian.require("walrus")
 
 
-def test_an_unknown_language_is_refused(starter):
-    with pytest.raises(InputError, match="en or it"):
-        Vocabulary(starter, "de")
+def test_a_language_without_a_table_has_the_english_names(starter):
+    assert Vocabulary(starter, "xx").resolve("Dog").word == "dog"
 
 
 @given(before=st.text(max_size=20), after=st.text(max_size=20))

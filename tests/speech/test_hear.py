@@ -20,6 +20,7 @@ from dreamwalking.speech.settings import SpeechSettings
 
 RATE_HZ = 16_000
 DEFAULT = SpeechSettings()
+ITALIAN = SpeechSettings(language="it", model=DEFAULT.whisper)  # the default for Italian is three times as slow
 OPENAI_NAMES = {
     r"^model\.": "",
     "layers": "blocks",
@@ -47,7 +48,7 @@ def save_openai_checkpoint(path):
     from transformers import WhisperModel
 
     weights = {}
-    for name, tensor in WhisperModel.from_pretrained(DEFAULT.model, local_files_only=True).state_dict().items():
+    for name, tensor in WhisperModel.from_pretrained(DEFAULT.whisper, local_files_only=True).state_dict().items():
         for theirs, openai in OPENAI_NAMES.items():
             name = re.sub(theirs, openai, name)
         weights[name] = tensor.half()
@@ -70,7 +71,7 @@ def lookups_while_loading():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(socket, "getaddrinfo", no_network)
         patch.setattr(socket.socket, "connect", no_network)
-        Transformers(DEFAULT.model, "en", "cpu")
+        Transformers(DEFAULT.whisper, "en", "cpu")
     return lookups
 
 
@@ -148,7 +149,7 @@ def test_a_spoken_word_reaches_its_concept(heard, clip, vocabulary, word):
 @pytest.mark.parametrize("word", ["cappello", "naso"])
 def test_italian_is_heard(heard, clip, word):
     phrases = Vocabulary(Catalogue.open(STARTER), "it").phrases()
-    assert heard(clip(word), phrases=phrases, settings=SpeechSettings(language="it")).text == word
+    assert heard(clip(word), phrases=phrases, settings=ITALIAN).text == word
 
 
 @pytest.mark.parametrize("rate_hz", [8_000, 44_100])
@@ -193,7 +194,7 @@ def test_a_sound_that_is_not_speech_gives_no_label(heard, sound):
 
 def test_a_cough_gives_no_label_in_italian_either(heard):
     phrases = Vocabulary(Catalogue.open(STARTER), "it").phrases()
-    assert heard(cough(0), phrases=phrases, settings=SpeechSettings(language="it")).text is None
+    assert heard(cough(0), phrases=phrases, settings=ITALIAN).text is None
 
 
 def test_audio_past_the_limits_is_refused_whole(heard, clip):

@@ -176,6 +176,8 @@ def test_the_words_give_the_claim_beside_its_chance_and_never_round_to_certainty
     probe.get("cloud", language="it")
     assert (probe.view["mark"], probe.view["main"][0]) == (["SIMULATO"], "Troppo debole per dirlo")
     assert probe.do("drop") == []
+    probe.get("cloud", language="de", captions={"fog": "Zu schwach"})
+    assert (probe.view["mark"], probe.view["main"][0]) == (["SIMULATED"], "Zu schwach")
 
 
 def test_a_cue_is_shown_with_nothing_else(probe):

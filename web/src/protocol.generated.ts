@@ -299,6 +299,12 @@ export interface State {
   simulated: boolean;
   language: string;
   /**
+   * A lab's own wording, which takes the place of the client's. It is absent if there is none.
+   */
+  captions?: {
+    [k: string]: string;
+  };
+  /**
    * What to do now, in that language. It names no button: the client adds the one for `action`.
    */
   prompt: string;

@@ -6,7 +6,8 @@ import type { State } from "../protocol.generated";
 export type Words = typeof CAPTIONS.en;
 
 export function wordsFor(state: State | null): Words {
-  return (CAPTIONS as Record<string, Words>)[state?.language ?? "en"] ?? CAPTIONS.en;
+  const words = (CAPTIONS as Record<string, Words>)[state?.language ?? "en"] ?? CAPTIONS.en;
+  return state?.captions ? { ...words, ...state.captions } : words;
 }
 
 /** Puts a value in the place of each word in braces. */

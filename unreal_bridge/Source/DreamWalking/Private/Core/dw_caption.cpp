@@ -47,7 +47,8 @@ private:
             if (state_.language == each.language) wording = &each;
         }
         std::string text;
-        std::string_view rest = wording->captions[static_cast<std::size_t>(word)];
+        std::string_view rest = state_.captions[kWordKeys[static_cast<std::size_t>(word)]].text();
+        if (rest.empty()) rest = wording->captions[static_cast<std::size_t>(word)];
         while (!rest.empty()) {
             const std::size_t close = rest[0] == '{' ? rest.find('}') : rest.npos;
             const auto value = close == rest.npos ? values.end() : values.find(std::string(rest.substr(1, close - 1)));

@@ -56,6 +56,7 @@ std::optional<State> readState(const Json& message) {
 
     state.mode = message["mode"].text();
     state.language = message["language"].text();
+    state.captions = message["captions"];
     state.prompt = message["prompt"].text();
     state.notice = message["notice"].text();
     state.action = message["action"].text();

@@ -48,6 +48,7 @@ struct Demo {
 struct State {
     int step = -1;  // until the first state comes
     std::string mode, phase, language, prompt, notice, action, cue;
+    Json captions;  // a lab's own wording, by key
     bool simulated = false, canSpeak = false, canType = false, canDrop = false, canMiss = false;
     double blackout_s = 0;
     std::optional<double> duration_s;
