@@ -12,6 +12,7 @@ from ..encoder_spec import EncoderSpec
 from ..language import wordnet
 from ..store import Concept
 from ..words import concept_for_folder, name_of
+from .categories import FILE as CATEGORIES
 from .categories import read_categories
 from .shard import Shard
 from .sources import Listing, Skipped
@@ -53,6 +54,8 @@ class BuildPlan:
             self._add(listing)
         selection.check(concept for concept, _ in self._concepts.values())
         self.categories = read_categories(root, {concept for concept, _ in self._concepts.values()})
+        if self.categories and (bare := [name for id_, name in self.names.items() if id_ not in self.categories]):
+            report.notes.append(f"{CATEGORIES} gives no category to {len(bare)} of the folders: {', '.join(bare[:8])}.")
 
     def shard(self, entries: np.ndarray, encoder: EncoderSpec, extended: Path | None) -> Shard:
         """Return the job for `entries` (n_photos,)."""

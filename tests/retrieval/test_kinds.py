@@ -34,14 +34,33 @@ def test_concepts_that_wordnet_lacks_are_clustered_by_their_vectors(catalogue_of
     assert belongs("zorb03", kind.roots) and not belongs("zorb04", kind.roots)
 
 
-def test_a_collection_names_its_own_categories(tmp_path):
-    assert read_categories(tmp_path, ["zorb"]) == {}
-    (tmp_path / "categories.csv").write_text('zorb,"a toy, large"\n\ndog, a pet\n', encoding="utf-8-sig")
-    assert read_categories(tmp_path, ["zorb"]) == {"zorb": "a toy, large", "n02084071": "a pet"}
-    with pytest.raises(InputError, match="none of the concepts"):
-        read_categories(tmp_path, ["blip"])
-    (tmp_path / "categories.csv").write_text("zorb,toy\nblip\n")
-    with pytest.raises(InputError, match="Line 2"):
+@pytest.mark.parametrize(
+    "text",
+    [
+        'zorb,"a toy, large"\n\ndog, a pet\nblip,A Pet\n',
+        "\ufeffsep=;\r\nOur kinds;\r\nFolder;Category\r\nzorb;a toy, large\r\ndog;a pet\r\nblip;a pet\r\n;\r\n",
+        "zorb\ta toy, large\t\nn02084071 dog\ta pet\nblip\ta pet\nblip\ta pet\nquux\t",
+    ],
+)
+def test_a_collection_names_its_own_categories_however_the_file_was_saved(tmp_path, text):
+    concepts = ["zorb", "n02084071", "blip", "quux"]
+    assert read_categories(tmp_path, concepts) == {}
+    (tmp_path / "categories.csv").write_bytes(text.encode())
+    assert read_categories(tmp_path, concepts) == {"zorb": "a toy, large", "n02084071": "a pet", "blip": "a pet"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("blip,toy", "none of the concepts"),
+        ("zorb,toy\nzorb,tool", "Line 2 .* second category"),
+        ("zorb,a toy, large", "Line 1 .* more than two"),
+        ('zorb,"toy\nblip,tool', "quote"),
+    ],
+)
+def test_categories_that_could_be_misread_are_refused(tmp_path, text, cause):
+    (tmp_path / "categories.csv").write_text(text)
+    with pytest.raises(InputError, match=cause):
         read_categories(tmp_path, ["zorb"])
 
 
