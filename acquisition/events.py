@@ -13,6 +13,9 @@ from ..base.errors import InputError
 from .file_settings import EventSettings, FileEvents
 from .recording import Event
 
+_WORD = re.compile(r"[^\W\d]+(-[^\W\d]+)*")
+"""A later part that tells one kind of marker from another. A number or a file's name only tells trials apart."""
+
 
 @dataclass(frozen=True)
 class Cue:
@@ -27,7 +30,7 @@ class _Match(NamedTuple):
     key: str = ""
     """Empty where the marker needs no map, or its key names the source."""
     kind: str = ""
-    """What the name has before the part that matched, such as `response` in `response/1`."""
+    """What the name says beside the part that matched, such as `response` in `response/1` and in `1/response`."""
 
 
 def find_cues(events: Sequence[Event], settings: EventSettings, path: Path | None = None) -> list[tuple[Event, Cue]]:
@@ -101,7 +104,7 @@ def _match(source: str, name: str, code: str, maps: Sequence[Mapping[str, str]])
         if whole in cues:
             return _Match(cues[whole], whole)
         found = [
-            _Match(cues[key], key, "/".join(parts[:index]))
+            _Match(cues[key], key, "/".join([*parts[:index], *filter(_WORD.fullmatch, parts[index + 1 : -1])]))
             for index, part in enumerate(parts)
             if (key := part if part in cues else code_in(part)) in cues
         ]

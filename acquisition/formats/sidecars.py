@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -135,8 +136,10 @@ def _apply_events(table: Path, signals: Signals, sample_column: str, exported: b
         position = numbers.pop(column)
         in_samples = column != "onset" or sample_column
         event = event_at(name, position / signals.rate_hz if in_samples else position, signals.rate_hz)
-        with suppress(KeyError, ValueError):  # in a table of samples, durations need not be seconds
-            event = event if sample_column else replace(event, duration_s=max(0.0, float(row["duration"])))
+        if re.fullmatch(r"\d+,\d+", duration := row.get("duration", "")):
+            _number(duration, f"Line {number} of {table.name} has {duration!r} as its duration.")
+        with suppress(ValueError):  # in a table of samples, durations need not be seconds
+            event = event if sample_column else replace(event, duration_s=max(0.0, float(duration)))
         events.append(replace(event, code=code, **{key: TRIAL_COLUMNS[key](cell) for key, cell in numbers.items()}))
     signals.small_losses = [*signals.small_losses, *(event.sample for event in events if event.name == SMALL_LOSS)]
     events = [event for event in events if event.name != SMALL_LOSS]

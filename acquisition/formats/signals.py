@@ -41,7 +41,7 @@ class Signals:
         self.bad_spans += [
             (event.sample, event.sample + max(1, round(event.duration_s * self.rate_hz)))
             for event in events
-            if re.match(r"(comment/)?bad(?![a-z])", event.name, re.IGNORECASE)
+            if re.match(r"(comment/)?(bad(?![a-z])|(?-i:[Bb]ad[A-Z]))", event.name, re.IGNORECASE)
         ]
 
 

@@ -115,6 +115,7 @@ def test_events_tsv_as_people_save_it_replaces_the_files_markers(run, table):
     [
         (b"onset,trial_type\n2.5,T1\n", "tabs"),
         (b"onset\ttrial_type\n2,5\tT1\n", "Line 2.*'2,5'.*decimal point"),
+        (b"onset\tduration\ttrial_type\n2\t30,5\tBAD_cable\n", "Line 2.*'30,5'.*duration"),
         (b"onset\ttrial_type\n2\t\tT1\n", "Line 2.*more cells"),
         (b"onset\ttrial_type\n2\tcaff\xe8\n", "UTF-8"),
         (b"", "header"),

@@ -85,6 +85,8 @@ def test_a_window_must_run_forwards():
         ["markers:stimulus/1", "markers:response/1", "markers:stimulus/2"],
         ["markers:Stimulus/S  1", "Status:2", "markers:Stimulus/S  2"],
         ["markers:1", "markers:response/1", "markers:2"],
+        ["markers:1/stimulus", "markers:1/response", "markers:2/stimulus"],
+        ["markers:cue/1/start", "markers:cue/1/end", "markers:cue/2/start"],
     ],
 )
 def test_a_map_that_matches_several_sources_is_refused_and_the_advice_chooses_one(markers):

@@ -163,7 +163,7 @@ def test_a_setting_names_the_trigger_channel(tmp_path):
 @pytest.mark.parametrize("name", ["a_raw.fif", "a.edf", "a.vhdr"])
 def test_a_span_marked_bad_spoils_the_trials_that_it_touches(tmp_path, name):
     raw = make_raw()
-    raw.annotations.append([5.5, 9, 11], [1, 1, 1], ["BAD_movement", "bad", "badger"])
+    raw.annotations.append([5.5, 9, 11], [1, 1, 1], ["BadMovement", "bad_blink", "badger"])
     recording = read(save(raw, tmp_path / name))
     assert [bool(recording.epoch(second * RATE, (0, 4)).fault) for second in (1, 2, 10)] == [False, True, False]
 
