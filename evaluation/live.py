@@ -7,6 +7,7 @@ from scipy.stats import rankdata
 
 from ..base.intervals import binomial_interval
 from ..controls.scores import Finding, Floats, Ints, Mask, Score, codes, p_value, shuffles, wilson
+from ..retrieval.language.kinds import belongs
 from ..session.engine.events import Decision
 from ..session.export.summary import DecodedTrial
 from .claims import Claims, score_claims
@@ -63,13 +64,16 @@ class Live(Finding):
 
 
 def live_results(trials: Sequence[DecodedTrial]) -> Live:
+    """A guess is judged as the scene judged it. Confidence is that of the first of the ranking, and is held to that."""
     answered = [(trial, trial.decision) for trial in trials if trial.truth]
     first = [(trial, decision) for trial, decision in answered if trial.first_attempt]
-    again = [decision.ranking[0] == trial.truth for trial, decision in answered if not trial.first_attempt]
-    guesses, truths = np.array([d.ranking[0] for _, d in first]), np.array([t.truth for t, _ in first])
+    again = [belongs(t.truth or "", [_guess(d)]) for t, d in answered if not t.first_attempt]
+    guesses, truths = np.array([_guess(d) for _, d in first]), np.array([t.truth for t, _ in first])
     attempts = tuple(
-        Attempt(cued=t.cued, right=d.ranking[0] == t.truth, confidence=d.confidence, chance=d.chance) for t, d in first
+        Attempt(cued=t.cued, right=belongs(t.truth or "", [_guess(d)]), confidence=d.confidence, chance=d.chance)
+        for t, d in first
     )
+    leading = np.array([d.ranking[0] == t.truth for t, d in first], bool)
     cued, chances = np.array([each.cued for each in attempts], bool), np.array([each.chance for each in attempts])
     return Live(
         cued=_score(guesses[cued], truths[cued], chances[cued]),
@@ -79,7 +83,7 @@ def live_results(trials: Sequence[DecodedTrial]) -> Live:
         repeats=Repeats(trials=len(again), right=sum(again)) if again else None,
         unanswered=len(trials) - len(answered),
         first_attempts=attempts,
-        reliability=reliability(np.array([each.confidence for each in attempts]), guesses == truths) if first else None,
+        reliability=reliability(np.array([each.confidence for each in attempts]), leading) if first else None,
     )
 
 
@@ -104,10 +108,16 @@ def reliability(confidences: Floats, right: Mask) -> Reliability:
     )
 
 
+def _guess(decision: Decision) -> str:
+    return decision.claim.example if decision.claim else decision.ranking[0]
+
+
 def _score(guesses: np.ndarray, truths: np.ndarray, chances: Floats) -> Attempts | None:
     if not len(truths):
         return None
-    values = (truths[_free_shuffles(len(truths))] == guesses).mean(axis=1)
+    concepts, labels = np.unique(truths, return_inverse=True)
+    fits = np.array([[belongs(concept, [guess]) for concept in concepts.tolist()] for guess in guesses.tolist()])
+    values = fits[np.arange(len(labels)), labels[_free_shuffles(len(labels))]].mean(axis=1)
     return Attempts.of(values, wilson(values[0], len(truths)), chances.mean(), trials=len(truths))
 
 

@@ -81,18 +81,23 @@ class Result(Record):
         )
 
     @property
+    def guess(self) -> str:
+        """The concept whose shape the cloud took. A kind's example need not be the first of the ranking."""
+        return self.claim.example if self.claim else self.ranking[0]
+
+    @property
     def verdict(self) -> str | None:
         """Right, right kind or wrong, as the scene judges a word."""
         if not (self.ranking and self.truth):
             return None
-        if belongs(self.truth, [self.claim.example if self.claim else self.ranking[0]]):
+        if belongs(self.truth, [self.guess]):
             return "right"
         return "right kind" if self.claim and self.claim.right else "wrong"
 
 
 def accuracy(results: Iterable[Result]) -> Accuracy | None:
-    """Score the best concept of each trial that counts."""
-    return _score([((each.ranking[0],), each.chance or 0.0, each) for each in _counted(results)])
+    """Score the guess of each trial that counts, as the scene does."""
+    return _score([((each.guess,), each.chance or 0.0, each) for each in _counted(results)])
 
 
 def claim_accuracy(results: Iterable[Result]) -> Accuracy | None:

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from dreamwalking.decoder.model import Decoding
+from dreamwalking.evaluation.live import live_results
 from dreamwalking.retrieval.language.kinds import Kinds, belongs
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.session.claims.choice import choose, rivals
+from dreamwalking.session.engine.events import Decision
+from dreamwalking.session.export.summary import DecodedTrial
 from dreamwalking.session.results import Result, ScoredClaim, accuracy, claim_accuracy
 from dreamwalking.tests.lab import CATALOGUE
 
@@ -103,3 +106,20 @@ def test_each_claim_has_its_own_chance_and_labels_fixed_beforehand_displace_spok
     score = claim_accuracy(spoken + cued)
     assert (score.hits, score.trials, score.chance, score.fixed) == (1, 2, pytest.approx(0.4), True)
     assert [each.verdict for each in spoken + cued] == ["right kind", "right", "wrong", "right kind"]
+
+
+@pytest.mark.parametrize(("truth", "hits"), [("bird", 1), ("owl", 1), ("chair", 0)])
+def test_the_panel_and_the_report_score_the_concept_that_the_scene_showed(truth, hits):
+    trial = result("bird", truth, "an animal").model_copy(update={"ranking": (CONCEPT("chair"), CONCEPT("bird"))})
+    decision = Decision(
+        model="",
+        mask=(),
+        **trial.model_dump(include={"ranking", "probabilities", "confidence", "chance"}),
+        claim=trial.claim,
+    )
+    logged = DecodedTrial(
+        truth=trial.truth, cued=True, first_attempt=True, sham=False, accepted=None, decision=decision
+    )
+    report = live_results([logged, logged.model_copy(update={"first_attempt": False})])
+    assert accuracy([trial]).hits == (trial.verdict == "right") == hits
+    assert report.cued.accuracy == report.first_attempts[0].right == report.repeats.right == hits
