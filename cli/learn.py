@@ -21,12 +21,13 @@ def learn(
     from ..session.store.owners import check_own
     from ..session.store.participant import Participant
     from ..session.training.models import open_models
-    from ..session.trials import read_runs
+    from ..session.trials import check_one_person, read_runs
     from .printing import noting
 
     participant = Participant(pseudonym)
     models, settings = open_models(participant, catalogue_folder, config, event)
     with participant.claimed(), models:
         check_own(participant, recordings)
+        check_one_person(recordings)
         count, reason = learn_from_recordings(noting(read_runs(recordings, settings, config)), models, settings)
     print(f"{counted(count, 'trial')} joined the replay buffer. {reason}")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..acquisition.events import find_cues, window_of
+from ..acquisition.formats.bids import subject_key
 from ..acquisition.formats.sidecars import session_timing
 from ..acquisition.readers import read_recording, recording_files
 from ..acquisition.recording import IN_A_BAD_SPAN, Event, Recording
@@ -20,6 +21,7 @@ from .export.derived import exported_catalogue
 from .export.summary import SessionSummary, summary_beside
 from .recorded import session_runs, timing_of
 from .runs import RecordedTrial, Run, check_window
+from .store.owners import subject_of
 from .store.session import Session
 
 
@@ -110,8 +112,13 @@ def check_one_person(paths: Sequence[Path]) -> list[str]:
     """Refuse the sessions of several participants, or the BIDS files of several subjects. Return the one, if named."""
     sessions = {path: Session.find(path) for path in paths}
     files = [file for path, session in sessions.items() if not session for file in recording_files(path)]
-    participants = {session.manifest.participant for session in sessions.values() if session}
-    subjects = {found[0] for file in files if (found := re.match(r"sub-[^\W_]+", file.name))}
+    held = filter(None, [*sessions.values(), *map(Session.holding, files)])
+    participants = {session.manifest.participant for session in held}
+    labels = {file: found[0] for file in files if (found := re.match(r"sub-[^\W_]+", file.name))}
+    subjects = set(labels.values())
+    # Only an export's label follows from a participant's id. A lab's own files may call the same person anything.
+    exported = {label for file, label in labels.items() if subject_key(file) is not None}
+    participants |= exported - {f"sub-{subject_of(each)}" for each in participants}
     if len(people := max(participants, subjects, key=len)) > 1:
         raise InputError(
             f"These are recordings of {len(people)} people ({', '.join(sorted(people)[:8])}), and pooling them would "

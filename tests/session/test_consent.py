@@ -4,6 +4,7 @@ import json
 import shutil
 from concurrent.futures import Future
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -25,6 +26,7 @@ from dreamwalking.session.store.examples import Examples
 from dreamwalking.session.store.owners import check_own, check_shareable
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session
+from dreamwalking.session.trials import check_one_person
 
 STORED = Path(__file__).parents[1] / "stored/format-1/home"
 
@@ -215,3 +217,21 @@ def test_a_fit_that_loses_its_word_to_an_undo_is_no_failure(home):
             call()
         call()
         assert learner.usable and learner.settled and not learner.failed and not said
+
+
+def test_two_people_are_never_pooled_whichever_way_each_is_given(home, tmp_path):
+    shutil.copytree(STORED, home)
+    sessions = [sit(pseudonym, "recording,sharing") for pseudonym in ("A-1", "B")]
+    first, second = (
+        [each.folder, each.eeg_path(1), *export_session(each, tmp_path / "bids", print)] for each in sessions
+    )
+    assert check_one_person(first) == ["A-1"]
+    for paths in product(first, second):
+        with pytest.raises(InputError, match="of 2 people"):
+            check_one_person(paths)
+    for subject in "12":
+        (tmp_path / f"sub-{subject}_eeg.edf").touch()
+    assert check_one_person([first[0], tmp_path / "sub-1_eeg.edf"]) == ["A-1"]
+    describe("P01", consent="recording")
+    with pytest.raises(InputError, match="of 2 people"):
+        learn(list(tmp_path.glob("*.edf")), "P01")
