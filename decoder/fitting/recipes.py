@@ -43,7 +43,7 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedDecoder:
     """A decoder of all the trials, and how its parts did on those that they were not fitted to."""
 
     decoder: Decoder
@@ -52,7 +52,7 @@ class Fitted:
     sharing: Sharing | None
 
 
-def fit_default(problem: Problem) -> Fitted:
+def fit_default(problem: Problem) -> FittedDecoder:
     """Sources, the person's tangent vectors and any donors', each weighed by the person's held-out trials."""
     trials, space, folds = problem.trials, problem.space, problem.folds
     rows = space.rows(trials.concepts)
@@ -93,10 +93,10 @@ def fit_default(problem: Problem) -> Fitted:
         return weighing.signal * replace(others, weights=weights[:2]).scores(features)
 
     sharing = problem.sharing and fit_gains(problem.sharing, by_other_anchors, rows, space)
-    return Fitted(decoder, weighing, weighing.signal, sharing)
+    return FittedDecoder(decoder, weighing, weighing.signal, sharing)
 
 
-def fit_plain(problem: Problem) -> Fitted:
+def fit_plain(problem: Problem) -> FittedDecoder:
     """The published baseline: four bands, tangent space, RidgeCV to the CLS vector, cosine. It reads no donor."""
     from sklearn.linear_model import RidgeCV
 
@@ -119,10 +119,10 @@ def fit_plain(problem: Problem) -> Fitted:
     cosines = cross_validate(by_cosine, rows, problem.folds)
     weighing = weigh([cosines], [OWN_WEIGHT * _maturity(rows) / spread(cosines)], rows, problem.folds)
     sharpness = weighing.signal * float(weighing.weights[0])
-    return Fitted(train(np.ones(len(rows), dtype=bool)), weighing, sharpness, problem.sharing)
+    return FittedDecoder(train(np.ones(len(rows), dtype=bool)), weighing, sharpness, problem.sharing)
 
 
-def fit_own(problem: Problem) -> Fitted:
+def fit_own(problem: Problem) -> FittedDecoder:
     """A lab's classifier, on the samples of the usable channels. Its confidence is fitted as any other's is."""
     trials, space, settings = problem.trials, problem.space, problem.settings
     if trials.samples_uv is None:
@@ -144,7 +144,7 @@ def fit_own(problem: Problem) -> Fitted:
     scores = cross_validate(by_classifier, rows, problem.folds)
     weighing = weigh([scores], [OWN_WEIGHT * _maturity(rows) / spread(scores)], rows, problem.folds)
     decoder = OwnDecoder(training(np.ones(len(rows), bool)), kept, anchors, len(space.ids), space.directions[anchors])
-    return Fitted(decoder, weighing, weighing.signal * float(weighing.weights[0]), problem.sharing)
+    return FittedDecoder(decoder, weighing, weighing.signal * float(weighing.weights[0]), problem.sharing)
 
 
 def _maturity(rows: NDArray[np.intp]) -> float:
@@ -163,4 +163,4 @@ def _tangent_bank(span: Span, covariances: NDArray[np.floating], basis: NDArray[
     return FilterBank(*span, centring @ white, centring @ loading @ centring)
 
 
-RECIPES: dict[str, Callable[[Problem], Fitted]] = {"default": fit_default, "plain": fit_plain, "own": fit_own}
+RECIPES: dict[str, Callable[[Problem], FittedDecoder]] = {"default": fit_default, "plain": fit_plain, "own": fit_own}

@@ -36,7 +36,7 @@ class TargetResult(Finding):
     agreement: Agreement | None
 
 
-class Difference(Finding):
+class TargetDifference(Finding):
     target: str
     minus: str
     measures: dict[str, Measure]
@@ -51,7 +51,7 @@ class Comparison(Answer):
     """How many concepts each is ranked among, on average."""
     shuffles: int
     targets: tuple[TargetResult, ...]
-    differences: tuple[Difference, ...]
+    differences: tuple[TargetDifference, ...]
 
 
 def compare(
@@ -108,7 +108,7 @@ def compare(
             )
         )
     differences = (
-        Difference(target=b, minus=a, measures={m: (scores[b][m] - scores[a][m]).difference() for m in scores[a]})
+        TargetDifference(target=b, minus=a, measures={m: (scores[b][m] - scores[a][m]).difference() for m in scores[a]})
         for a, b in combinations(scores, 2)
     )
     return Comparison(

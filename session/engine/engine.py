@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Literal
 
 from ...configs.settings import Settings
@@ -43,6 +42,8 @@ class Engine:
         self._imagined = self.demo.concept
         self._cue_onset: Moment | None = None
         self._rejections = 0
+        self.skipped: str | None = None
+        """A sentence on the first logged event that could not be taken in again."""
         self._outputs: list[Output] = []
         self._return_to: Trial | None = None
         """The trial to display again after a rejected free trial, or a pause."""
@@ -78,7 +79,7 @@ class Engine:
                 self._on_measured(event)
             case events.Interrupted():
                 self._interrupt("The headset was interrupted.", markers_too=False)
-            case events.Missed() if self.after_cue:
+            case events.MissedCue() if self.after_cue:
                 self._proceed()
             case events.Signal():
                 self.receiving = event.receiving
@@ -103,9 +104,16 @@ class Engine:
         self._start_afresh()
         unlogged: list[Output] = []
         for event in log:
-            with suppress(Exception):  # format 1 logged an event that raised, and went on from the state that it left
-                unlogged = unlogged[1:] if isinstance(event, Output) else self.handle(event)
+            unlogged = unlogged[1:] if isinstance(event, Output) else self.handle_logged(event)
         return unlogged
+
+    def handle_logged(self, event: Input) -> list[Output]:
+        """Format 1 logged an event that raised, and went on from the state that it left. So does this, and says so."""
+        try:
+            return self.handle(event)
+        except Exception as error:
+            self.skipped = self.skipped or f"The log has a `{event.type}` line that fails, and is skipped: {error!r}."
+            return []
 
     @property
     def action(self) -> Literal["imagine", "continue"] | None:

@@ -156,7 +156,7 @@ class Interrupted(Record):
     type: Literal["interrupted"] = "interrupted"
 
 
-class Missed(Record):
+class MissedCue(Record):
     """The cue must be shown again: the participant said so, or the scene went away after it."""
 
     type: Literal["missed"] = "missed"
@@ -336,7 +336,7 @@ class Instructed(Record):
 
 
 Input = (
-    (Opened | Displayed | Elapsed | Pressed | Marked | Interrupted | Missed | Signal | Delayed | Measured | Blocked)
+    (Opened | Displayed | Elapsed | Pressed | Marked | Interrupted | MissedCue | Signal | Delayed | Measured | Blocked)
     | (Spoke | Misheard | Judged | Retracted | ModelChanged | Fitted)
     | (Dropped | Told | Rated | Chosen | Controlled | Excluded | Noted)
 )

@@ -35,7 +35,7 @@ from .inbox import SideThread
 from .learner import Learner
 from .linked_catalogue import linked
 from .runner import Connections, SessionRunner
-from .word_judge import Word, WordJudge
+from .word_judge import UnderstoodWord, WordJudge
 from .words import Microphone, PendingWords
 
 LATE_S = 2.0
@@ -180,7 +180,7 @@ class LiveRunner(SessionRunner):
         for event in self._teller.chosen(message):
             self.dispatch(event)
 
-    def _choose_aloud(self, heard: Future[Word]) -> None:
+    def _choose_aloud(self, heard: Future[UnderstoodWord]) -> None:
         text = heard.result().text[:LONGEST_TEXT] or "?"
         self._choose(client.Choose(concept=None, autoplay=self.engine.demo.autoplay, text=text))
 

@@ -68,8 +68,11 @@ class SessionRunner:
         self.session, self.catalogue, self.connections = session, catalogue, connections
         self.settings = session.manifest.settings
         self.engine = Engine(session.manifest.plan, self.settings)
-        self._unlogged = self.engine.restore(session.events())
+        self._events = session.events()
+        """All that the engine has taken in. While the disk is full, the log lacks the latest."""
+        self._unlogged = self.engine.restore(self._events)
         self.diagnostics = connections.diagnostics
+        self.diagnostics.report("the log so far", self.engine.skipped)
         self.recording = LiveRecording(
             session, connections.source, connections.markers, connections.inbox, self.diagnostics, self.on_marker
         )
@@ -122,8 +125,9 @@ class SessionRunner:
             outputs = self.engine.handle(event)
         except Exception:
             # It is kept out of the log, or the session could be neither resumed nor read.
-            self.engine.restore(self.session.events())
+            self.engine.restore(self._events)
             raise
+        self._events.append(event)
         self._log.append(event)
         for output in outputs:
             self._log.append(output)
@@ -193,7 +197,7 @@ class SessionRunner:
             case client.Interrupt():
                 self._interrupt(received.client)
             case client.Missed(step=engine.step):
-                self.dispatch(events.Missed())
+                self.dispatch(events.MissedCue())
             case client.Rate() if engine.phase == "rating" and engine.trial and engine.trial.number == message.trial:
                 self.dispatch(events.Rated(trial=message.trial, vividness=message.vividness))
             case client.Exclude() if message.channel in self.screen.channels:
@@ -232,7 +236,7 @@ class SessionRunner:
 
     def _interrupt(self, scene: int) -> None:
         if scene == self._driver:
-            self.dispatch(events.Missed() if self.engine.after_cue else events.Interrupted())
+            self.dispatch(events.MissedCue() if self.engine.after_cue else events.Interrupted())
 
     def _rejected(self, trial: Trial, on_purpose: bool = False) -> None:
         self.recording.mark("rejected")

@@ -34,7 +34,7 @@ class Shams:
         rivals = donor.order[1:]
         first, second, third = (np.log(each.probabilities[rivals] + 1e-300) for each in (donor, one, other))
         order = np.r_[donor.order[0], rivals[np.argsort((third - second) / 2 - first, kind="stable")]]
-        probabilities = np.zeros_like(donor.probabilities)
+        probabilities = np.zeros_like(own.probabilities)  # a painted word since then has made it longer
         probabilities[order] = own.probabilities[own.order]
         vector = donor.vector + (one.vector - other.vector) / 2
         return trial, replace(own, vector=vector, probabilities=probabilities, order=order)

@@ -35,7 +35,7 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
-class Word:
+class UnderstoodWord:
     """What was said or typed, as it was understood."""
 
     text: str
@@ -83,15 +83,15 @@ class WordJudge:
         self._closed = True
         self._waiting.close(wait=False)
 
-    def hear(self, pcm: bytes, rate_hz: int) -> Future[Word]:
+    def hear(self, pcm: bytes, rate_hz: int) -> Future[UnderstoodWord]:
         return self._waiting.later(self._heard, pcm, rate_hz)
 
-    def read(self, text: str, by: Speaker) -> Future[Word]:
+    def read(self, text: str, by: Speaker) -> Future[UnderstoodWord]:
         """Where no truth picture is painted, the word is understood at once."""
         paints = self._settings.truth.model or (self._link and self._link.paints)
         return self._waiting.later(self._understood, text, by) if paints else at_once(self._understood(text, by))
 
-    def verdict(self, trial: Trial, word: Word) -> tuple[Judged | Misheard, ConceptSpace | None]:
+    def verdict(self, trial: Trial, word: UnderstoodWord) -> tuple[Judged | Misheard, ConceptSpace | None]:
         """Return it with the target to learn towards, if there is one.
 
         The guess is right if it is the spoken concept or one that this is a kind of. The cosine adds to that only for
@@ -132,25 +132,25 @@ class WordJudge:
         )
         return judged, known or painted
 
-    def _heard(self, pcm: bytes, rate_hz: int) -> Word:
+    def _heard(self, pcm: bytes, rate_hz: int) -> UnderstoodWord:
         with self._diagnostics.timing("speech"):
             samples, listed = np.frombuffer(pcm, "<i2"), tuple(self._catalogue.listed)
             job = self._ears.submit(hear.hear, self._settings.speech, self._phrases, samples, rate_hz, listed)
             if not wait([job], HEARING_S).done:
                 job.cancel()
-                return Word("", "voice", None, unheard=TOO_SLOW, cause="no-speech")
+                return UnderstoodWord("", "voice", None, unheard=TOO_SLOW, cause="no-speech")
             hearing = self._result("speech", job)
         if hearing and hearing.text:
             return self._understood(hearing.text, "voice")
         if hearing is None:
-            return Word("", "voice", None, unheard="Whisper failed.", cause="no-speech")
+            return UnderstoodWord("", "voice", None, unheard="Whisper failed.", cause="no-speech")
         cause = "no-object" if hearing.confidence >= hear.SURE else "unclear"
-        return Word("", "voice", None, unheard=hearing.reason, cause=cause)
+        return UnderstoodWord("", "voice", None, unheard=hearing.reason, cause=cause)
 
-    def _understood(self, text: str, by: Speaker) -> Word:
+    def _understood(self, text: str, by: Speaker) -> UnderstoodWord:
         sense, job = self._vocabulary.resolve(text), None
         if sense and sense.concept in self._catalogue.listed:  # nobody can paint Rex from his name
-            return Word(text, by, sense)
+            return UnderstoodWord(text, by, sense)
         if sense and sense.concept and self._link and self._link.paints:
             job = self._link.paint(sense.concept, name_of(sense.concept))
         elif sense and sense.concept and self._settings.truth.model:
@@ -158,7 +158,7 @@ class WordJudge:
             job = self._painter.submit(
                 paint_target, self._settings.truth, self._catalogue.encoder, sense.concept, english
             )
-        return Word(text, by, sense, job and self._result("truth pictures", job))
+        return UnderstoodWord(text, by, sense, job and self._result("truth pictures", job))
 
     def _result(self, topic: str, job: Future[Value]) -> Value | None:
         """Wait for a job. If it fails, say so and return None."""

@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 
 from ...protocol.binary import Audio, Frame
 from ..engine.ledger import Ledger, Trial
-from .word_judge import Word
+from .word_judge import UnderstoodWord
 
 LAST_WORDS_S = 30.0
 
@@ -14,16 +14,16 @@ class PendingWords:
     """A word is for an object, however often that is imagined meanwhile. A newer word for it replaces an older one."""
 
     def __init__(self) -> None:
-        self._words: dict[int, Future[Word]] = {}
+        self._words: dict[int, Future[UnderstoodWord]] = {}
         """By the object's first trial."""
 
-    def add(self, trial: Trial, word: Future[Word]) -> None:
+    def add(self, trial: Trial, word: Future[UnderstoodWord]) -> None:
         self._words[trial.first_imagining] = word
 
     def drop(self, trial: Trial) -> None:
         self._words.pop(trial.first_imagining, None)
 
-    def due(self, ledger: Ledger, ending: bool = False) -> Iterator[tuple[Trial, Word]]:
+    def due(self, ledger: Ledger, ending: bool = False) -> Iterator[tuple[Trial, UnderstoodWord]]:
         """Yield each word that is understood, with its object's latest imagining, once that is no longer under way."""
         if ending:
             wait(self._words.values(), LAST_WORDS_S)

@@ -1,6 +1,7 @@
 """Decode recordings with a participant's model, or teach it from them."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -88,10 +89,19 @@ def _seen(models: ModelBuilder) -> SeenEeg:
     """Return all that the model is fitted to: its calibration, its words, and the trials of those it starts from."""
     seen, calibration = SeenEeg(), models.calibration
     seen.remember("the calibration", [calibration.examples()])
-    seen.remember("the words already learnt", [Examples.load(path) for path in calibration.word_files()])
-    for path in donor_files(calibration.manifest.donors).values():
-        seen.remember("a calibration that this one starts from", [Examples.load(path)])
+    seen.remember("the words already learnt", _readable(calibration.word_files()))
+    for examples in _readable(donor_files(calibration.manifest.donors).values()):
+        seen.remember("a calibration that this one starts from", [examples])
     return seen
+
+
+def _readable(paths: Iterable[Path]) -> list[Examples]:
+    """A fit leaves out the others too."""
+    found = []
+    for path in paths:
+        with suppress(InputError):
+            found.append(Examples.load(path))
+    return found
 
 
 def _trials(

@@ -53,8 +53,8 @@ def show_session(session: Session, catalogue: Catalogue, outlets: Outlets, speed
             for event in session.events():
                 step = engine.step
                 if not isinstance(event, events.Output):
-                    with suppress(Exception):  # as in `Engine.restore`
-                        engine.handle(event)
+                    engine.handle_logged(event)
+                    outlets.diagnostics.report("the log so far", engine.skipped)
                 if engine.step != step and engine.phase != "finished":
                     show()
                     blackout_s = settings.session.blackout_s if engine.phase == "imagine" else 0.0

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...base.errors import InputError
 from ...base.files import atomic_write, home
 
 
@@ -21,7 +22,10 @@ def unblock_picture(key: str) -> None:
 
 
 def _keys() -> list[str]:
-    return _path().read_text(encoding="utf-8-sig").split() if _path().exists() else []
+    try:
+        return _path().read_text(encoding="utf-8-sig").split() if _path().exists() else []
+    except UnicodeDecodeError:
+        raise InputError(f"{_path()} is not UTF-8 text. Save it again as UTF-8.") from None
 
 
 def _path() -> Path:

@@ -15,8 +15,12 @@ SYNC_EVERY_S = 1.0
 
 def read_log(path: Path) -> list[Event]:
     """Return every whole line. A last line without its newline is what a crash left, and is not an event."""
+    try:
+        lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     events, trials = [], 0
-    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else [], start=1):
+    for number, line in enumerate(lines, start=1):
         try:
             event = EVENT.validate_python(upgraded(json.loads(line)))
         except (ValueError, TypeError, KeyError, AttributeError):

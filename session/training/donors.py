@@ -39,7 +39,11 @@ def fitting_donors(
     for donor in donors:
         if (calibration := _calibration(donor)) is None:
             continue
-        theirs, manifest = calibration.examples(), calibration.manifest
+        try:
+            theirs, manifest = calibration.examples(), calibration.manifest
+        except InputError as error:
+            reasons.append(f"Cannot start from {donor.participant}: {error}")
+            continue
         shared = sum(name.lower() in channels for name in theirs.channels)
         faults = {
             "their EEG is simulated": manifest.simulated and not simulated,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...acquisition.epoch import window_samples
 from ...base.errors import InputError
+from ...base.plurals import counted
 from ...decoder.data import ConceptSpace, Trials
 from ...decoder.model import Model
 from ...decoder.own.kind import resampled
@@ -25,10 +26,6 @@ from ..store.examples import Example, Examples
 from .advice import heeding
 
 BORROWED_TRIALS = 1000  # shared out among the donors, which keeps a fit to some seconds
-
-
-class WindowError(InputError):
-    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,14 +92,16 @@ def build(order: FitJob) -> Built:
 
     words = []
     for path in order.word_files:
-        with suppress(WindowError):  # heard in a session with a shorter window; it counts again in such a session
+        # It is damaged, or was heard in a session with a shorter window, and counts again in such a session.
+        with suppress(InputError, FileNotFoundError):
             words.append(_material(path, spec.decoder.model_dump_json()))
     words = [word for word in words if word.encoder == encoder or word.targets.ids[0] in space.ids]
     buffer = [word.trials for word in words]
     space = _with_targets(space, encoder, words)
     update = adapt(_frozen[key], calibration[0].trials, buffer, space, spec.adaptation)
-    unfit = f" {len(order.word_files) - len(words)} words were stored for another window or encoder, and are left out."
-    return Built(update.model, update.reason + unfit * (len(words) < len(order.word_files)))
+    lost = len(order.word_files) - len(words)
+    unfit = f" Left out, as damaged or stored for another window or encoder: {counted(lost, 'word')}."
+    return Built(update.model, update.reason + unfit * bool(lost))
 
 
 def fitter(
@@ -129,7 +128,10 @@ def _fit(
 
     rests = {day: rest for part in material for day, rest in part.rests.items()}
     day = spec.days[-1] if spec.days else None
-    lent = {name: _lent(path, BORROWED_TRIALS // len(donors), spec.decoder) for name, path in donors.items()}
+    lent = {}
+    for name, path in donors.items():
+        with suppress(InputError):  # another person's damaged file must not cost this one their model
+            lent[name] = _lent(path, BORROWED_TRIALS // len(donors), spec.decoder)
     return fit(
         material[0].trials,
         space,
@@ -215,7 +217,7 @@ def _windows(example: Example, window_s: tuple[float, float]) -> list[NDArray[np
         return [samples[:, first : first + length] for first in range(0, max(samples.shape[1] - length, 0) + 1, length)]
     stored_start, stored_stop = window_samples(0, label.window_s, label.rate_hz)
     if start < stored_start or stop > stored_stop:
-        raise WindowError(
+        raise InputError(
             f"`decoder.window_s` reaches outside the {label.window_s[0]:g} to {label.window_s[1]:g} s that were stored "
             "for each trial. Calibrate again with these settings, `--from` the same session or recordings."
         )

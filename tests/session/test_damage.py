@@ -3,9 +3,13 @@
 import errno
 import json
 import math
+import re
 import shutil
 import struct
+import sys
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
@@ -15,7 +19,7 @@ from dreamwalking.acquisition.timing.headset_clock import HeadsetClock
 from dreamwalking.acquisition.timing.timeline import bounded
 from dreamwalking.base.errors import InputError
 from dreamwalking.cli import main
-from dreamwalking.cli.participants import list_them
+from dreamwalking.cli.participants import describe, list_them
 from dreamwalking.configs.settings import Settings
 from dreamwalking.evaluation.study import evaluate_study
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
@@ -25,6 +29,9 @@ from dreamwalking.session.export.writing import export_session, export_study
 from dreamwalking.session.store.documents import CatalogueReference
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.session.store.session import Session
+from dreamwalking.session.training.donors import choose_donors, donor_files, fitting_donors
+from dreamwalking.session.training.fitting import build
+from dreamwalking.session.training.models import open_models
 from dreamwalking.session.trials import read_runs
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
@@ -90,7 +97,7 @@ def test_a_missing_began_line_is_an_error_and_never_shifts_the_trials(sessions, 
 def test_a_log_of_format_1_with_events_that_the_engine_refused_can_be_resumed(sessions, monkeypatch):
     def restored():
         engine = Engine(sessions[1].manifest.plan, sessions[1].manifest.settings)
-        return engine.restore(sessions[1].events()), engine.phase, engine.step, engine.ledger.trials
+        return engine.restore(sessions[1].events()), engine.phase, engine.step, engine.ledger.trials, engine.skipped
 
     def handle(engine, event, sound=Engine.handle):
         return 1 / 0 if event == events.Noted(text="fatal") else sound(engine, event)
@@ -99,7 +106,34 @@ def test_a_log_of_format_1_with_events_that_the_engine_refused_can_be_resumed(se
     monkeypatch.setattr(Engine, "handle", handle)
     for line in ({"type": "retracted", "trial": 99}, {"type": "note", "text": "fatal"}):
         edit_log(sessions[1], lambda lines, line=line: lines.insert(len(lines) // 2, line))
-    assert restored() == before
+    *after, skipped = restored()
+    assert (*after, None) == before and "`note`" in skipped and "ZeroDivisionError" in skipped
+
+
+def spoil(path):
+    content = bytearray(path.read_bytes())
+    content[1000:1100] = bytes(100)
+    path.write_bytes(content)
+
+
+def test_a_damaged_word_or_donor_costs_only_itself(sessions, monkeypatch):
+    shutil.copytree(Participant("P01").folder, Participant("P02").folder)
+    describe("P02", consent="recording,sharing")
+    models, settings = open_models(Participant("P01"))
+    own, donors = (
+        models.calibration,
+        choose_donors(Participant("P01"), settings.changed("calibration", start_from=["P02"])),
+    )
+    spoil(Participant("P02").calibration().examples_file)
+    spoil(own.word_files()[0])
+    kept, (reason,) = fitting_donors(donors, own.examples(), True, models.catalogue.ids)
+    assert not kept and "Cannot start from P02" in reason
+    unadapted = SimpleNamespace(
+        adapt=lambda model, _, words, *__: SimpleNamespace(model=model, reason=f"{len(words)}.")
+    )
+    monkeypatch.setitem(sys.modules, "dreamwalking.decoder.learning.adapt", unadapted)  # which would load torch
+    built = build(replace(models.order(own.spec(settings, models.catalogue.identity)), donors=donor_files(donors)))
+    assert not built.model.donors and re.fullmatch(r"1\. Left out, as damaged.*: 1 word\.", built.reason)
 
 
 @pytest.mark.parametrize("time_s", [1e308, -1e308])

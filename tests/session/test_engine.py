@@ -377,9 +377,9 @@ def test_practice_is_announced_and_a_missed_cue_is_shown_again():
     assert events.Instructed(text=prompt("practice", "en")) in driver.log
     assert driver.advance_to("ready").prompt == prompt("ready-practice", "en")
     assert driver.state.can_miss
-    assert (driver.send(events.Missed()).phase, driver.state.cue) == ("cue", cue)
+    assert (driver.send(events.MissedCue()).phase, driver.state.cue) == ("cue", cue)
     driver.advance_to("imagine")
-    assert driver.send(events.Missed()).phase == "imagine"
+    assert driver.send(events.MissedCue()).phase == "imagine"
 
 
 def test_a_skipped_trial_does_not_count_as_done_and_the_operator_can_fit_early():
