@@ -17,7 +17,7 @@ LANGUAGES = ("en", "it")
 class Entry:
     wnid: str
     emoji: str
-    """Its picture in the starter catalogue, or empty."""
+    """Its picture in the starter catalogue, `drawn` where that is our own, or empty."""
     easy: bool
     words: dict[str, tuple[str, ...]]
     """By language. The first is its name."""

@@ -8,6 +8,14 @@ from functools import cache
 from .everyday import DATA
 
 WNID = re.compile(r"n\d{8}")
+GROWN = {
+    "n02122948": "n02121620",  # kitten: cat
+    "n02412440": "n02411705",  # lamb: sheep
+    "n01887896": "n02403454",  # calf: cow
+    "n02376542": "n02374451",  # foal: horse
+    "n02395694": "n02395406",  # piglet: pig
+}
+"""WordNet has a puppy as a dog, but these only as young mammals."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +29,7 @@ def synset(wnid: str) -> Synset | None:
     if (row := _table("synsets").get(wnid)) is None:
         return None
     parents, lemmas, gloss = row.split("\t")
-    return Synset(parents.split(), lemmas.split(","), gloss)
+    return Synset(parents.split() + GROWN.get(wnid, "").split(), lemmas.split(","), gloss)
 
 
 def wnids() -> list[str]:

@@ -1,4 +1,4 @@
-"""Rebuild the starter catalogue from retrieval/data/everyday.tsv and Debian's fonts-noto-color-emoji."""
+"""Rebuild the starter catalogue from retrieval/data/everyday.tsv, our drawings and Debian's fonts-noto-color-emoji."""
 
 import json
 import shutil
@@ -14,6 +14,7 @@ from ...retrieval.build.subjects import Selection
 from ...retrieval.catalogue import STARTER, Catalogue
 from ...retrieval.language import everyday
 from ...retrieval.sheet import write_sheet
+from .drawings import drawing
 
 FONT = Path("/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf")
 # The font holds bitmaps of this one size, each 136 by 128 pixels.
@@ -31,7 +32,9 @@ def main(font: Path = FONT, sheet: Path | None = None) -> None:
         for entry in everyday.entries().values():
             if entry.emoji:
                 (pictures / entry.wnid).mkdir(parents=True)
-                _draw(entry.emoji, noto).save(pictures / entry.wnid / "noto.webp", lossless=True, method=6)
+                drawn = entry.emoji == "drawn"
+                picture = _centred(drawing(entry.words["en"][0], 128) if drawn else _glyph(entry.emoji, noto))
+                picture.save(pictures / entry.wnid / ("drawn.webp" if drawn else "noto.webp"), lossless=True, method=6)
         report = build(pictures, out, selection=Selection(allow_sensitive=True))  # for the eye, the ear and the like
         if report.skipped.counts or report.notes:
             raise SystemExit(f"The table and the font disagree: {report}")
@@ -45,15 +48,18 @@ def main(font: Path = FONT, sheet: Path | None = None) -> None:
         write_sheet(sheet, [(starter.picture(row), starter.name(concept)) for row, concept in enumerate(starter.ids)])
 
 
-def _draw(emoji: str, font: ImageFont.FreeTypeFont) -> Image.Image:
-    """Return the glyph, centred on a clear square. Drawing multiplies its colours by its alpha, which is undone."""
+def _glyph(emoji: str, font: ImageFont.FreeTypeFont) -> Image.Image:
+    """Drawing a glyph multiplies its colours by its alpha, which is undone."""
     glyph = Image.new("RGBA", (68 if emoji in PAIRS else 136, 128))
     ImageDraw.Draw(glyph).text((0, 0), emoji, font=font, embedded_color=True)
-    glyph = Image.frombytes("RGBa", glyph.size, glyph.tobytes()).convert("RGBA")
-    left, top, right, bottom = glyph.getbbox() or (0, 0, 0, 0)
+    return Image.frombytes("RGBa", glyph.size, glyph.tobytes()).convert("RGBA")
+
+
+def _centred(picture: Image.Image) -> Image.Image:
+    left, top, right, bottom = picture.getbbox() or (0, 0, 0, 0)
     side = max(right - left, bottom - top) + 2 * MARGIN
     left, top = (left + right - side) // 2, (top + bottom - side) // 2
-    return glyph.crop((left, top, left + side, top + side))
+    return picture.crop((left, top, left + side, top + side))
 
 
 if __name__ == "__main__":

@@ -85,6 +85,9 @@ def replay(
             evidence = None
             if UNDECODED in then.flags and as_it_was and isinstance(model.decoder, OwnDecoder):
                 evidence, screened = model.decoder.no_evidence(), replace(screened, flags=(*screened.flags, UNDECODED))
+            if models is None and not (prior.choice and prior.choice.names):  # the starter may have grown since
+                known = set(model.ids)
+                prior = prior.model_copy(update={"candidates": tuple(c for c in prior.candidates if c in known)})
             decision, decoding = decide(model, centre, samples, run.rate_hz, settings, prior, ranking_length, evidence)
             days.advance(model, decoding)
         yield Replayed(then, then.decided(screened, decision))

@@ -98,7 +98,7 @@ def test_an_answer_that_does_not_name_one_thing_gives_nothing(starter, language,
 
 
 def test_a_thing_outside_the_catalogue_is_not_forced_onto_a_neighbour(english, photos):
-    words = ["walrus", "puppy", "toad", "tiger shark", "apple tree", "submarine", "red panda", "table"]
+    words = ["walrus", "puppy", "toad", "tiger shark", "apple tree", "submarine", "red panda", "kettle"]
     assert list(taken(english, words).values()) == [f"{word}*" for word in words]
     # WordNet lists each of these as a name for a concept of the photos: bicycle, porcupine, frog, car and bus.
     words = ["wheel", "hedgehog", "toad", "machine", "coach"]

@@ -68,7 +68,7 @@ def test_the_command_starts_an_empty_table_and_then_names_its_slips(write, capsy
     assert tomllib.loads(empty)["words"] == dict.fromkeys(CATALOGUE.ids, "")
     write(empty.replace(f'{CONCEPT["dog"]} = ""', f'{CONCEPT["dog"]} = "Hund"'))
     language("de")
-    assert "words: 1 of 456" in capsys.readouterr().out
+    assert "words: 1 of 468" in capsys.readouterr().out
     slips = {
         GERMAN.replace("{total}", "{gesamt}"): "must have {done} and {total}",
         GERMAN.replace("break =", "brake ="): "no entry `brake`",

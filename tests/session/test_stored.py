@@ -8,6 +8,7 @@ import pytest
 
 from dreamwalking.configs.settings import Settings
 from dreamwalking.retrieval.catalogue import Catalogue
+from dreamwalking.session.candidates import prior_of
 from dreamwalking.session.offline.decode import decode_recordings
 from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.session.recorded import session_runs
@@ -30,6 +31,13 @@ def test_a_session_of_format_1_verifies(participant):
     results = list(verified(replay(live, live.manifest.settings)))
     assert [bool(result.ranking) for result in results] == [True, False, True]
     assert [trial.word and trial.word.heard for trial in live.ledger().trials] == [None, "dog", None, "cup"]
+
+
+def test_a_session_of_format_1_is_decided_again_among_all_that_its_model_knew(participant):
+    live = Session(participant.session_folders()[1])
+    whole = prior_of("all", live.manifest.catalogue.open(), "en", ())
+    first, *_ = replay(live, live.manifest.settings, restated=lambda _: whole, ranking_length=None)
+    assert len(first.now.ranking) == 456 < len(whole.candidates)
 
 
 def test_a_participant_of_format_1_keeps_their_profile_words_and_model_and_can_be_refitted(participant):
