@@ -22,7 +22,7 @@ export function showGuess(state: State, pictures: Pictures, send: Send): void {
   write("guess-title", cued ? "Cue" : "Guess");
   write("candidates", candidates ? `among ${candidates.count}, chance ${percent(candidates.chance)}` : "");
   write("reading", reading(state));
-  redraw("photos", [hypotheses, keys, sources], () => {
+  redraw("photos", [hypotheses, keys, sources, cued], () => {
     if (!keys.length) return [hint(`No ${cued ? "picture" : "guess"} is on display.`)];
     return keys.map((key, index) => {
       const block = () => send({ type: "block", picture: key, blocked: true }) && toast(BLOCKED);
