@@ -156,6 +156,10 @@ def test_in_a_small_window_no_panel_covers_the_cloud_or_a_button(script, view):
         boxes.append({"x": width / 2 - height / 6, "y": height / 4, "width": height / 3, "height": height / 3})
         for panel in (each.bounding_box() for each in scene.page.locator(".glass:visible").all()):
             assert not any(overlap(panel, box) for box in boxes), (width, height)
+    scene.page.set_viewport_size({"width": 360, "height": 640})
+    verdict = Verdict(trial=0, outcome="dissolve", heard="a", sense="", picture=None)
+    script.state("verdict", trial=0, verdict=verdict, action="imagine", demo=demo)
+    expect(scene.page.get_by_role("button", name="b", exact=True)).to_be_visible()
 
 
 def overlap(a, b):

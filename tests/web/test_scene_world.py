@@ -88,7 +88,7 @@ def test_the_audience_sees_the_scene_and_the_photo_and_has_no_say(script, view):
     script.cloud(guess)
     script.pictures("broccoli", "tomato")
     script.state("cloud", guess=guess, trial=0, action="imagine", can_type=True)
-    audience = view(script.server.link("audience"))
+    audience = view(script.server.link("audience"), size=(640, 440))
     page = audience.page
     expect(page.locator("#card img")).to_be_visible()
     expect(page.locator("#mark")).to_have_text("SIMULATED")
