@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import isclose
 
 from ..engine.ledger import Trial
-from ..offline.replay import replay
+from ..offline.replay import TOLERANCE, replay
 from ..runs import Run
 from ..store.session import Session
 
@@ -56,11 +57,14 @@ def rows_of(session: Session, places: Mapping[int, Place]) -> list[dict[str, obj
     manifest, trials = session.manifest, session.ledger().trials
     rankings = {trial.number: trial.decision.ranking for trial in trials if trial.decision}
     offered = {trial.number: (trial.told or manifest.plan).candidates for trial in trials if trial.decision}
-    # The log holds only the head of each ranking.
+    # The log holds only the head of each ranking. A replay gives the rest, unless damage has made it another.
     lacking = any(trials[n].truth in offered[n] and trials[n].truth not in ranking for n, ranking in rankings.items())
     if lacking and not manifest.settings.decoder.is_own:
+        again = replay(session, manifest.settings, ranking_length=None)
         rankings |= {
-            each.now.trial: each.now.ranking for each in replay(session, manifest.settings, ranking_length=None)
+            each.now.trial: (*each.then.ranking, *(c for c in each.now.ranking if c not in each.then.ranking))
+            for each in again
+            if isclose(each.then.confidence, each.now.confidence, rel_tol=TOLERANCE)
         }
 
     def row(trial: Trial) -> dict[str, object]:

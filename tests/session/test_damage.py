@@ -25,6 +25,7 @@ from dreamwalking.evaluation.study import evaluate_study
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.session.engine import events
 from dreamwalking.session.engine.engine import Engine
+from dreamwalking.session.export.table import rows_of
 from dreamwalking.session.export.writing import export_session, export_study
 from dreamwalking.session.store.documents import CatalogueReference
 from dreamwalking.session.store.participant import Participant
@@ -207,3 +208,17 @@ def test_an_absurd_time_is_placed_on_no_clock_and_in_no_recording(time_s):
     clock.add(0.0, 5.0, 0.01)
     assert not clock.add(1.0, time_s, 1.01) and clock.to_host(time_s) is None and clock.to_host(6.0)
     assert events.Moment(time_s=bounded(time_s), uncertainty_s=0, part=1, arrived_at=0).time_s > 1e11
+
+
+def test_damage_to_the_eeg_changes_no_rank_that_the_log_holds(sessions):
+    def shorten(lines):
+        """Leave the last truth out of its ranking, as happens among many candidates."""
+        decision = [line["decision"] for line in lines if line.get("decision")][-1]
+        decision["ranking"] = [concept for concept in decision["ranking"] if concept != live.ledger().trials[3].truth]
+
+    live = sessions[1]
+    logged = [row["rank"] for row in rows_of(live, {})]
+    edit_log(live, shorten)
+    assert rows_of(live, {})[-1]["rank"]
+    live.eeg_path(1).write_bytes(live.eeg_path(1).read_bytes()[:20_000])
+    assert logged[0] and [row["rank"] for row in rows_of(live, {})] == [*logged[:-1], None]
