@@ -93,6 +93,9 @@ class Controls:
             scores = {name: without([name]) for name in suspects}
             lost = {name: score for name, score in scores.items() if not (score and self._reaches(score))}
             outcome = self._loss(remainder, named=bool(lost))
+            survives_each = all(score and is_found(score) for score in lost.values())
+            if outcome == "vetoes" and survives_each and remainder and remainder.p <= NOTHING_P:
+                outcome = "undecided"  # no one cause takes the effect away, and together they may leave some
             for name, score in lost.items() if outcome != "clear" else ():
                 own = outcome if remainder and score else self._loss(score, named=True)
                 own = "vetoes" if found[name].outcome == "vetoes" else own

@@ -99,9 +99,7 @@ class TangentRidge:
     @cached_property
     def _blends(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         blends = self.blends.T.astype(np.float64, order="C")
-        overlaps = (self.weights @ self.weights.T).astype(np.float64)
-        overlaps *= (len(overlaps) - 1) / (np.trace(overlaps) + 1e-30)
-        return blends, (blends * (overlaps @ blends)).sum(axis=0)
+        return blends, (blends**2).sum(axis=0)
 
 
 def span_covariances(

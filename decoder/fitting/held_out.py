@@ -14,7 +14,7 @@ FOLDS = 5
 SIGNAL_P, READY_P = 0.05, 0.001
 READY_GAIN = 0.1  # of the way from chance to perfect, which the interval has to clear
 SIGNAL_ODDS = 3.0  # that there is a signal, before any trial. Roughly one person in four has none
-TRIAL_WORTH = 0.5  # each held-out trial also helped to fit the other folds, so a likeness of two is counted twice
+TRIAL_WORTH = 0.4  # each held-out trial also helped to fit the other folds, and neighbours in time are alike
 LAPSE = 0.04  # the share of trials in which a person is taken to imagine nothing, or something else
 STEPS = np.linspace(0.1, 2.9, 15)  # square roots of the multiples of its usual weight that a part may get
 

@@ -25,7 +25,7 @@ from .tangents import TangentFit, borrow, fit_space
 CLASSIC_BANDS_HZ = {"theta": (4, 8), "alpha": (8, 13), "beta": (13, 30), "gamma": (30, 45)}
 PLAIN_LOADING = 0.01
 # What each part is expected to weigh before any trial is held out, if there is a signal at all.
-SOURCES_WEIGHT, OWN_WEIGHT, BORROWED_WEIGHT = 0.7, 1.0, 0.8
+SOURCES_WEIGHT, OWN_WEIGHT, BORROWED_WEIGHT = 0.7, 1.0, 0.6
 HALFWAY_TRIALS = 10  # with this many a concept, what is fitted to the person is expected to weigh half of that
 
 

@@ -15,7 +15,7 @@ from ..engine.events import DecidedClaim
 
 LEAST_COHERENCE = 0.1
 """Below this no particle would hold the shape."""
-NARROWING_COST = 0.1
+NARROWING_COST = 0.05
 """How much of its rise above chance a claim may give up to be more specific."""
 TIE = 1e-9
 
