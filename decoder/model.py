@@ -76,8 +76,6 @@ class Model:
     """The share of epochs that say nothing of their concept, however clear they look."""
     tried_days: tuple[str, ...] = ()
     """The days of the calibration's trials. The fewer they are, the less it is trusted on any other."""
-    adapted: bool = False
-    """Whether it has learnt from words, which it does only once they and the calibration show a signal."""
 
     @one_thread()
     def decode(
@@ -124,11 +122,6 @@ class Model:
         # The other trials are free, so they too may fall on a favoured concept.
         chosen = np.isin(rows, rows_of(favoured, self._rows))
         return np.log(MOSTLY * chosen / max(chosen.sum(), 1) + (1 - MOSTLY) / len(rows))
-
-    @property
-    def has_signal(self) -> bool:
-        """Whether a signal was established. Without one the probabilities only rank, and nothing is to be claimed."""
-        return self.sharpness > 0 and (self.adapted or self.score.advice in ("ready", "record-more"))
 
     def features(
         self, covariances: NDArray[np.floating], centre: Centre | None = None

@@ -60,6 +60,8 @@ def adapt(
         return Update(model, False, "Learning is switched off.")
     if model.kind not in LEARNERS:
         return Update(model, False, f"The {model.kind} recipe is a fixed baseline, and does not learn.")
+    if model.score.advice in ("no-signal", "confounded"):  # no control sees the words, so they cannot mend that
+        return Update(model, False, "The calibration has no signal that can be trusted, so nothing is learnt on it.")
     if not any(word.intact(model.excluded).any() for word in words):
         return Update(model, False, "There are no words to learn from.")
     return LEARNERS[model.kind](model, calibration, words, space, settings)
@@ -91,7 +93,6 @@ def _adapt_combined(
         sharpness=min(signal, float(weigh([after[:, seen]], [1.0], places, lesson.folds).weights[0])),
         log_prior=_log_prior(rows, spoken, len(space.ids)) if settings.expect_repeats else None,
         sharing=model.sharing and model.sharing.after(rows, len(space.ids)),
-        adapted=True,
     )
     return Update(adapted, True, f"Learnt from {spoken.sum()} of {sum(map(len, words))} words.")
 

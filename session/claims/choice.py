@@ -78,7 +78,7 @@ def rivals(kinds: Kinds, decoding: Decoding, claim: Standing | None, count: int)
 
 
 def claim_of(model: Model, decoding: Decoding, sure: float) -> Standing | None:
-    return choose(kinds_of(model), decoding, sure) if model.has_signal else None
+    return choose(kinds_of(model), decoding, sure)
 
 
 def recorded(claim: Standing, ids: Sequence[str]) -> DecidedClaim:

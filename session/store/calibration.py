@@ -41,6 +41,11 @@ class CalibrationManifest(Document):
     objection: Objection | None = None
 
     @property
+    def unchecked(self) -> bool:
+        """Release 0.1.0 ran no controls."""
+        return "objection" not in self.model_fields_set
+
+    @property
     def confounded(self) -> bool:
         return bool(self.objection and self.objection.fog)
 

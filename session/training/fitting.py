@@ -21,9 +21,10 @@ from ...retrieval.branches import Branches, branches_of
 from ...retrieval.catalogue import Catalogue
 from ..decide import covariances_of
 from ..engine.events import ModelSpec
+from ..markers import stored_cuts
 from ..store.calibration import Objection
 from ..store.examples import Example, Examples
-from .advice import heeding
+from .advice import heeding, objection_to
 
 BORROWED_TRIALS = 1000  # shared out among the donors, which keeps a fit to some seconds
 
@@ -38,6 +39,8 @@ class FitJob:
     catalogue: Path
     donors: Mapping[str, Path]
     objection: Objection | None
+    unchecked: bool
+    """Whether the calibration is of a release that ran no controls, so that they are run now."""
     own_folder: Path | None = None
     """With a lab's own decoder, the user's leave to import it."""
 
@@ -82,9 +85,11 @@ def build(order: FitJob) -> Built:
     key = (*calibration, *order.donors, order.objection, spec.model_copy(update={"words": ()}))
     if key not in _frozen:
         _frozen.clear()
-        _frozen[key] = heeding(_fit(calibration, space, spec, order.donors, branches), order.objection)
-    if order.objection and order.objection.fog:
-        return Built(_frozen[key], "The calibration is confounded, so nothing is learnt on it.")
+        model, objection = _fit(calibration, space, spec, order.donors, branches), order.objection
+        if order.unchecked:
+            cuts = stored_cuts(Examples.load(order.calibration_files[0]), spec.decoder.window_s, ())
+            objection = objection_to(model, list(cuts), spec.decoder, space)
+        _frozen[key] = heeding(model, objection)
     if not order.word_files:
         return Built(_frozen[key], "Fitted from the calibration.")
 

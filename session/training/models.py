@@ -33,7 +33,8 @@ class ModelBuilder:
         manifest = self.calibration.manifest
         donors = donor_files(manifest.donors)
         own = folder_of(spec.decoder.recipe) if spec.decoder.is_own else None
-        return FitJob(spec, *self.calibration.files(spec), self.catalogue.path, donors, manifest.objection, own)
+        files, controls = self.calibration.files(spec), (manifest.objection, manifest.unchecked)
+        return FitJob(spec, *files, self.catalogue.path, donors, *controls, own)
 
     def get(self, spec: ModelSpec) -> Model:
         """Return the model spec's model, waiting for a fit if it is not the one kept. Nothing is written."""

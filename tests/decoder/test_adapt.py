@@ -72,6 +72,8 @@ def test_words_establish_a_signal_that_a_short_calibration_left_in_doubt_but_not
 ):
     doubtful = replace(person.model, sharpness=0.3)
     assert learn(person.trials(rounds=3), doubtful).model.sharpness > 0.7
+    unproven = replace(doubtful, score=replace(doubtful.score, advice="no-signal"))
+    assert not learn(person.trials(rounds=3), unproven).accepted
     blank = new_person(strength=0).calibrated()
     assert "no signal" in learn(blank.trials(), blank.model, blank.calibration).reason
 

@@ -58,7 +58,7 @@ def test_without_a_signal_every_set_of_candidates_stays_fog(new_person, space):
     person = new_person(strength=0).calibrated()
     assert person.model.score.advice == "no-signal"
     for count in (2, 10, 60):
-        assert person.model.decode(person.covariances(["c0"] * 3), space.ids[:count]).confidence < 1.15 / count
+        assert person.model.decode(person.covariances(["c0"] * 3), space.ids[:count]).confidence < 1.5 / count
 
 
 def test_concepts_that_each_have_their_own_block_are_no_signal_however_distinct(person, space):

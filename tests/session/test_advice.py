@@ -1,5 +1,7 @@
 """A calibration is held to the controls, and EEG that it has seen is known again by its content."""
 
+import json
+
 import mne
 import pytest
 
@@ -53,6 +55,13 @@ def test_a_calibration_on_eye_movements_says_what_to_tell_the_participant_and_st
         assert "nothing is learnt" in learn_from_recordings(read_runs([later], SETTINGS), models, SETTINGS)[1]
     with pytest.raises(InputError, match="without --more"):
         calibrate([later], done)
+
+    stored = json.loads((path := done.calibration.folder / "calibration.json").read_text())
+    del stored["objection"]  # as release 0.1.0 wrote it
+    path.write_text(json.dumps(stored))
+    old = ModelBuilder(Participant("P01").calibration(), models.catalogue)
+    spec = old.calibration.spec(SETTINGS, models.catalogue.identity).model_copy(update={"words": ()})
+    assert old.refit(spec).model.score.advice == "confounded"
 
 
 @pytest.mark.parametrize(("design", "cause"), [("length", "trial's length"), ("carry-over", "previous trial")])

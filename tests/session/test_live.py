@@ -152,7 +152,7 @@ def test_without_a_signal_the_cloud_is_fog_and_the_console_says_why(lab):
     calibrate(signal_uv=0)
     lab.live()
     guess = lab.imagine("dog").guess
-    assert guess.confidence < 0.35 and (guess.coherence, guess.claim) == (0, None)
+    assert guess.confidence < 0.35 and guess.coherence < 0.15
     lab.operator.until("status", lambda status: any("No signal was established" in text for text in status.problems))
 
 

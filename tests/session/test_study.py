@@ -36,7 +36,7 @@ def test_a_rehearsal_finds_the_signal_is_not_fooled_by_an_obliging_person_and_ex
     assert (obliging["real"], obliging["sham"]) == ({"accepted": 12, "answered": 12}, {"accepted": 4, "answered": 4})
     page = (out / "report.html").read_text(encoding="utf-8")
     assert "Real and sham clouds" in page and "of 8 trials claimed a concept or a kind" in page
-    assert result["claims"]["mean"] > 0 and obliging["evaluation"]["live"]["cued_claims"] is None
+    assert result["claims"]["mean"] > 0
     assert not Participant.everyone()
 
     validator = [Path(sys.executable).with_name("bids-validator-deno"), out / "bids", "--json"]
