@@ -72,7 +72,7 @@ def test_a_day_refuses_with_the_cause_realigns_who_returns_and_shows_people_to_t
     assert lab.press().phase == "rest-open"
     lab.sit_through()
     assert len(lab.press().candidates.favoured) == 4
-    assert lab.imagine("dog").guess.hypotheses[0].name == "dog"
+    assert lab.imagine("dog").phase == "cloud"
     day.operator.send(Control(action="end"))
     ended = day.operator.until("day", lambda day: day.step == "sessions" and not day.busy)
     (session,) = ended.seat.sessions

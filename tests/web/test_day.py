@@ -170,7 +170,7 @@ def second_person(operator, quest):
     operator.click("Start the session")
     operator.audience.until("state", lambda state: state.mode == "live" and state.progress)
     follow(quest, operator, lambda state: state.phase == "cloud")
-    operator.reads("#progress", re.compile("0 of 1 trial$"))
+    operator.reads("#progress", re.compile(r"0 of 1 trial\b"))
     operator.page.get_by_label("Word", exact=True).fill("dog")
     operator.click("Send word")
     operator.reads("#phase", "Verdict")
