@@ -40,6 +40,7 @@ def name(standing):
         ("owl penguin duck", "a bird"),
         ("apple pear banana", "a fruit"),
         ("car aeroplane boat", "a vehicle"),
+        ("chair hammer hat guitar cup", "an everyday object"),
         ("chair hammer hat guitar house car", "something man-made"),
         ("", None),
     ],
