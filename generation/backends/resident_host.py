@@ -72,6 +72,9 @@ class Host:
     def __init__(self) -> None:
         self._replies = os.fdopen(os.dup(1), "w", buffering=1)
         os.dup2(2, 1)  # whatever the model prints goes to the log
+        # Python aborts at exit if a thread is still reading sys.stdin, and the model's children must not read it.
+        self._input = os.fdopen(os.dup(0))
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._jobs: SimpleQueue[str] = SimpleQueue()
         self._wanted: str | None = None
         self._in_hand: str | None = None
@@ -98,8 +101,7 @@ class Host:
                 mesh.export(str(Path(folder, "mesh.glb")))
 
     def _listen(self) -> None:
-        # Not sys.stdin: Python aborts at exit if a thread is still reading that.
-        for line in os.fdopen(os.dup(0)):
+        for line in self._input:
             self._wanted = folder = json.loads(line)
             _thread.interrupt_main() if folder is None else self._jobs.put(folder)
         os._exit(0)
