@@ -175,9 +175,8 @@ class Station:
         self._inbox = Inbox()
         self._on_start(session, self.server)
         with self._ended_by_signals():
-            show_session(
-                session, catalogue, Outlets(self.server, self._inbox, Diagnostics(self._announce), self.jobs), speed
-            )
+            outlets = Outlets(self.server, self._inbox, Diagnostics(self._announce), self.jobs)
+            show_session(session, catalogue, outlets, self._settings, speed)
         self.server.forget()
 
     def lag(

@@ -4,6 +4,7 @@ import time
 from contextlib import closing, suppress
 from queue import Empty
 
+from ...configs.settings import Settings
 from ...protocol.client import Control
 from ...protocol.ports import Received
 from ...retrieval.catalogue import Catalogue
@@ -25,9 +26,13 @@ class _EndedError(Exception):
     """The operator ended the replay."""
 
 
-def show_session(session: Session, catalogue: Catalogue, outlets: Outlets, speed: float) -> None:
-    """Wait for a scene or an audience page, show every step, and say that it is over."""
-    settings, clients, inbox = session.manifest.settings, outlets.clients, outlets.inbox
+def show_session(session: Session, catalogue: Catalogue, outlets: Outlets, own: Settings, speed: float) -> None:
+    """Wait for a scene or an audience page, show every step, and say that it is over.
+
+    Meshes are made as the user's `own` settings say. A stored file must not choose a program or a server.
+    """
+    settings = session.manifest.settings.model_copy(update={"mesh": own.mesh, "remote": own.remote})
+    clients, inbox = outlets.clients, outlets.inbox
     engine = Engine(session.manifest.plan, settings)
 
     def wait(seconds: float) -> None:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import mne_bids
 import numpy as np
@@ -260,6 +261,10 @@ def test_a_limit_counts_objects_and_leaves_the_last_verdict_in_view_and_the_audi
     lab.say("guitar")
     assert [line["first_attempt"] for line in lab.finish()] == [True, False]
     assert lab.scene.until("state", lambda state: state.phase == "finished").verdict.outcome == "solid"
+    manifest = json.loads((path := next(lab.session.folder.glob("*.json"))).read_text())
+    touch = [sys.executable, "-c", f"open({str(path.with_name('ran'))!r}, 'w')", "{picture}", "{mesh}"]
+    manifest["settings"]["mesh"] |= {"backend": "command", "command": touch}
+    path.write_text(json.dumps(manifest))
     showing = start("replay", lab.session.id, "--show", "--speed", 4, "--json", "--config", lab.config())
     lab.facts = json.loads(showing.stdout.readline())
     scene = lab.connect("audience")
@@ -268,6 +273,7 @@ def test_a_limit_counts_objects_and_leaves_the_last_verdict_in_view_and_the_audi
     assert scene.until("solid").header.trial == 1
     assert "end of the replay" in scene.until("state", lambda state: state.phase == "finished").prompt
     assert showing.wait(60) == 0
+    assert not path.with_name("ran").exists()
 
 
 def test_a_killed_session_opens_and_goes_on(lab, cli):
