@@ -118,7 +118,8 @@ class Controls:
             remark = "The order has a pattern, which counts only if it could give the full score."
             return ControlResult(outcome="clear", score=order, remark=remark * (labellings is not None))
         given = self.test_of(Part.whole(self.trials)).closed_set(labellings)
-        explained = self._reaches(order) and self._reaches(given.model_copy(update={"accuracy": given.null_mean}))
+        # A trace of the previous trial cannot score more than the order itself does.
+        explained = order.accuracy >= self.full.accuracy and given.p > NOTHING_P
         outcome = "clear" if given.p <= SIGNAL_P else "vetoes" if explained else "undecided"
         remark = f"Labels shuffled among trials after one concept score {given.null_mean:.1%} (p = {given.p:.2g})."
         return ControlResult(outcome=outcome, score=order, remark=remark)

@@ -6,6 +6,7 @@ import mne
 import pytest
 
 from dreamwalking.base.errors import InputError
+from dreamwalking.configs.load import settings_from
 from dreamwalking.configs.settings import Settings
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.session.offline.decode import decode_recordings, learn_from_recordings
@@ -71,6 +72,12 @@ def test_the_design_checks_reach_trials_that_were_stored_earlier(confounds, tmp_
     assert few.model.score.advice in ("record-more", "no-signal")
     score = calibrate(others[:2], few).model.score
     assert score.advice == "confounded" and cause in score.reason
+
+
+def test_real_imagery_in_a_partly_predictable_order_is_doubted_but_not_fogged(shared):
+    files = [shared / f"data/eegmmidb/S002R{run}.edf" for run in ("04", "08")]
+    model = calibrate(files, settings=settings_from(None, ["T1=dog", "T2=cup"])).model
+    assert model.score.advice == "record-more" and "previous trial" in model.score.reason and model.sharpness > 0.9
 
 
 def test_overlapping_markers_count_once(confounds, tmp_path):
