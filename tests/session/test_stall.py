@@ -47,13 +47,13 @@ def test_a_decoder_that_stalls_and_then_fails_loses_no_sample_and_shows_nothing_
         [],
     )
 
-    def troubled(*arguments):
+    def troubled(*arguments, **options):
         calls.append(None)
         if len(calls) == 1:
             time.sleep(10 * live_runner.LATE_S)
         if len(calls) >= 3:
             raise ZeroDivisionError
-        return decide(*arguments)
+        return decide(*arguments, **options)
 
     def operate():
         for _ in range(3):

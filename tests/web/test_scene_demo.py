@@ -58,6 +58,7 @@ def test_a_visitor_plays_a_trial_by_keyboard_and_another_by_voice_in_a_quest(sta
     expect(page.get_by_role("button", name="dog")).to_have_attribute("aria-pressed", "true")
     scene.enter_vr()
     scene.tap("right", "a")
+    scene.until("document.body.dataset.phase === 'cloud'")
     scene.until("probe.lettered.some(line => line.includes('Hold to speak'))")
     page.evaluate("probe.lettered.length = 0")
     for held in (1, 0):
