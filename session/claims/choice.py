@@ -50,7 +50,8 @@ def choose(kinds: Kinds, decoding: Decoding, sure: float) -> Standing | None:
     if not allowed.any():
         return None
     furthest = rises[allowed].max()
-    allowed &= (rises >= furthest - TIE) | ((probabilities >= sure) & (rises >= furthest - NARROWING_COST))
+    near = np.r_[True, rises[1:] >= furthest - NARROWING_COST]  # a concept that is sure needs no kind
+    allowed &= (rises >= furthest - TIE) | ((probabilities >= sure) & near)
     place = int(np.argmax(allowed & (chances <= chances[allowed].min() + TIE)))
     row = _likeliest(kinds.rows(place - 1), decoding) if place else best
     return Standing(kinds.all[place - 1] if place else None, row, float(probabilities[place]), float(chances[place]))

@@ -117,7 +117,7 @@ def test_a_returning_participant_rests_for_a_minute_once_a_day(lab):
 
 def test_the_demo_runs_by_itself_and_verifies(cli):
     calibration, facts, *trials = map(
-        json.loads, cli("demo", "--headless", "--trials", 10, "--json").stdout.splitlines()
+        json.loads, cli("demo", "--headless", "--trials", 10, "--candidates", "anchors", "--json").stdout.splitlines()
     )
     assert (calibration["advice"], calibration["simulated"]) == ("ready", True)
     assert sum(trial["first_attempt"] for trial in trials) == 10

@@ -49,6 +49,10 @@ def test_the_claim_is_the_narrowest_that_the_posterior_stands_behind(words, clai
     assert name(choose(KINDS, decoding(spread(words)), 0.7)) == claimed
 
 
+def test_a_concept_that_is_sure_is_named_though_its_kind_is_surer():
+    assert name(choose(KINDS, decoding(0.72 * spread("dog") + 0.28 * spread("cat horse cow")), 0.7)) == "dog"
+
+
 def test_more_of_the_same_evidence_walks_down_the_tree():
     nearness = [ROOTS["an animal"], ROOTS["a mammal"], [CONCEPT("dog")]]
     scores = sum(
