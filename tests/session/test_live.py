@@ -307,13 +307,13 @@ def test_a_spoken_word_is_learnt_survives_a_restart_and_can_be_taken_back(lab, c
 
     start = calibrate().model.identity
     lab.run("live", "--no-realign", toml="speech.enabled = true\nadaptation.enabled = true")
-    before = lab.imagine("house")
+    state = before = lab.imagine("house")
     samples, rate_hz = soundfile.read(min((shared / "data/speech/speech-commands/house").glob("*.wav")), dtype="int16")
     for _ in range(6):  # on a busy machine Whisper may still be loading, and the word is asked for again
         for index, piece in enumerate(np.array_split(samples, 3)):
             header = Audio(trial=before.trial, rate_hz=rate_hz, samples=len(piece), first=index == 0, last=index == 2)
             lab.scene.send(Frame(header, piece.tobytes()))
-        if (state := lab.scene.after(lab.scene.after(lab.scene["state"], "listening"), "verdict", "cloud")).verdict:
+        if (state := lab.scene.after(state, "verdict", "cloud")).verdict:
             break
     assert state.verdict.sense.startswith("house")
     learnt = changes(2)[-1]
