@@ -22,7 +22,8 @@ def branches_of(catalogue: Catalogue) -> Branches:
     """Return each concept's broad and narrow label. Clusters serve where names leave nearly everything together."""
     concepts = catalogue.manifest.concepts
     labels = [
-        (OWN + each.category,) * 2 if each.category else (domain_of(each.id), category_of(each.id)) for each in concepts
+        (OWN + each.category, OWN + each.category) if each.category else (domain_of(each.id), category_of(each.id))
+        for each in concepts
     ]
     sizes = Counter(narrow for _, narrow in labels)
     rest = [

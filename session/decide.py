@@ -118,7 +118,7 @@ def decide(
         ranking=tuple(model.ids[row] for row in leading),
         probabilities=tuple(decoding.probabilities[leading].tolist()),
         confidence=decoding.confidence,
-        chance=decoding.prior[leading[0]],
+        chance=float(decoding.prior[leading[0]]),
         claim=claim and recorded(claim, model.ids),
     )
     return decision, decoding

@@ -61,7 +61,7 @@ def rivals(kinds: Kinds, decoding: Decoding, claim: Standing | None, count: int)
     """Return up to `count`: for a kind, the likeliest kinds that share no candidate; else the next concepts."""
     posterior, prior = decoding.probabilities, decoding.prior
     if claim is None or claim.kind is None:
-        return [Standing(None, row, posterior[row], prior[row]) for row in decoding.order[1 : count + 1].tolist()]
+        return [_alone(row, decoding) for row in decoding.order[1 : count + 1].tolist()]
     shares, chances, taken = kinds.members @ posterior, kinds.members @ prior, np.zeros(len(prior))
     rows, found = kinds.rows(kinds.all.index(claim.kind)), []
     while len(found) < count:
@@ -74,7 +74,7 @@ def rivals(kinds: Kinds, decoding: Decoding, claim: Standing | None, count: int)
             rows = kinds.rows(place)
             found.append(Standing(kinds.all[place], _likeliest(rows, decoding), shares[place], chances[place]))
         else:
-            found.append(Standing(None, int(left[0]), posterior[left[0]], prior[left[0]]))
+            found.append(_alone(int(left[0]), decoding))
     return found
 
 
@@ -110,6 +110,10 @@ def _kinds(ids: tuple[str, ...], labels: tuple[str, ...], groups: bytes) -> Kind
     return Kinds(
         ids, {label: (levels == place).any(axis=0).nonzero()[0].tolist() for place, label in enumerate(labels)}
     )
+
+
+def _alone(row: int, decoding: Decoding) -> Standing:
+    return Standing(None, row, float(decoding.probabilities[row]), float(decoding.prior[row]))
 
 
 def _likeliest(rows: NDArray[np.integer], decoding: Decoding) -> int:

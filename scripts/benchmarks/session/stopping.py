@@ -6,6 +6,7 @@ The controls are not run. They can only take an "enough" away.
 """
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +28,8 @@ CHANNELS = 8
 def background(shared: Path, person: str) -> NDArray:
     """Return six runs of real EEG, cut into 4 s in order, as µV² (n_trials, n_bands, n_channels, n_channels)."""
     raws = [mne.io.read_raw_edf(shared / f"data/eegmmidb/{person}R{run:02}.edf") for run in (3, 4, 7, 8, 11, 12)]
-    windows = [window for raw in raws for window in np.split(1e6 * raw.get_data(stop=160 * 120), 30, axis=1)]
+    samples_uv = (1e6 * np.asarray(raw.get_data(stop=160 * 120)) for raw in raws)
+    windows = [window for run in samples_uv for window in np.split(run, 30, axis=1)]
     return np.array([band_covariances(window.astype(np.float32), 160.0, SETTINGS) for window in windows], np.float32)
 
 
@@ -71,7 +73,7 @@ def with_signal(shared: Path, whole: ConceptSpace) -> None:
         for seed in range(6):
             trials = VirtualParticipant(shared, seed, microvolts).design()["calibration"]
             space = whole.narrowed(np.unique(whole.rows(trials.concepts)))
-            in_rounds = Trials(**vars(trials) | {"blocks": tuple(trial // 10 for trial in range(len(trials)))})
+            in_rounds = replace(trials, blocks=tuple(trial // 10 for trial in range(len(trials))))
             needed.append(looks(in_rounds, space, until_met=True)[0])
         print(f"{microvolts} µV of simulated signal, ten anchors: enough after blocks {needed}", flush=True)
 
