@@ -10,6 +10,8 @@ from typing import Any
 
 import torch
 
+from .versions import is_tested
+
 USUAL_ROWS = 8
 
 
@@ -25,8 +27,9 @@ class PackedLinear(torch.nn.Module):
 
 
 def pack_linear_layers(model: torch.nn.Module) -> None:
-    """Results change by float32 rounding alone. On a GPU or another kind of processor, nothing changes."""
-    if platform.machine() not in ("x86_64", "AMD64") or not hasattr(torch.ops.mkldnn, "_linear_pointwise"):
+    """Results change by float32 rounding alone. On a GPU, another processor or a newer torch, nothing does."""
+    suited = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+    if not (suited and is_tested("torch")):
         return
     for parent in list(model.modules()):
         for name, child in parent.named_children():

@@ -12,6 +12,7 @@ from ..base.errors import InputError
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every word
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # decoder/threads.py says why
     _quieten_lsl()
     try:
         from .app import app

@@ -58,4 +58,4 @@ class AdaptationSettings(Section):
     """Expect anchors and words already said, as far as this person has kept to them. Off, every candidate stays
     equally likely beforehand, and only the EEG ranks them."""
     seed: int = Field(default=0, ge=0)
-    """Seeds the adapter's starting weights."""
+    """Seeds how the trials are dealt to the folds on which an update is checked."""

@@ -17,6 +17,7 @@ from ..controls.design import FOLDS, Design, design_of, has_enough_trials
 from ..controls.features import SourceFilters, for_ridge
 from ..controls.removal import Part
 from ..controls.trials import LabelledTrials
+from ..decoder.threads import one_thread
 from ..retrieval.catalogue import Catalogue
 from ..retrieval.words import name_of
 from ..session.training.fitting import space_of
@@ -50,6 +51,7 @@ SUBSET = "Only some concepts were scored. The p-values hold only if those were c
 VIEWING = "These are viewing trials. They say nothing about imagery."
 
 
+@one_thread()
 def evaluate(
     data: EvaluationData, catalogue: Catalogue, progress: Progress = lambda _: None, decoders: Sequence[str] = ()
 ) -> Evaluation:

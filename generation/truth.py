@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
+from ..base.extras import require
 from ..base.hub import cached_first
 from .truth_settings import TruthSettings
 
@@ -51,15 +52,10 @@ def is_blank(picture: Image.Image) -> bool:
 def _pipeline(model: str | None) -> Any:
     if model is None:
         raise InputError('No text-to-image model is set. Set truth.model, for example to "stabilityai/sd-turbo".')
-    try:
-        from diffusers import AutoPipelineForText2Image  # pyright: ignore[reportPrivateImportUsage]
-        from diffusers.utils import logging
-    except ImportError as error:
-        raise InputError(
-            'truth.model is set, but diffusers is not installed. Run `pip install ".[truth]"` in the DreamWalking '
-            "folder, or remove truth.model."
-        ) from error
+    require("truth", "diffusers", "The setting truth.model")
     import torch
+    from diffusers import AutoPipelineForText2Image  # pyright: ignore[reportPrivateImportUsage]
+    from diffusers.utils import logging
 
     from ..base.device import best_device
 

@@ -63,7 +63,7 @@ class LabDay:
         self._show_waiting()
         jobs = self._station.jobs
         jobs.load(self._settings, self._catalogue)
-        jobs.watch("learning", jobs.learning.submit(fitting.warm_up, self._settings.adaptation.enabled))
+        jobs.watch("learning", jobs.learning.submit(fitting.warm_up))
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._serve, self._watch)]
         for thread in self._threads:
             thread.start()

@@ -9,8 +9,10 @@ import torch
 
 from ..base.device import best_device
 from ..base.errors import InputError
+from ..base.extras import require
 from ..base.hub import cached_first
 from ..base.onednn import pack_linear_layers
+from ..base.versions import is_tested
 from .audio import RATE_HZ
 from .padding import ThinPadding
 
@@ -59,7 +61,7 @@ class Transformers:
             ) from error
         self._network = network.to(device)
         pack_linear_layers(network)
-        self._padding = ThinPadding(network.model)
+        self._padding = ThinPadding(network.model) if is_tested("transformers") else None
         self._features, self._tokenizer = processor.feature_extractor, processor.tokenizer
         multilingual = network.config.vocab_size >= 51865
         _require_language(model, language, multilingual)
@@ -77,18 +79,22 @@ class Transformers:
         network = self._network
         cache: Any = EncoderDecoderCache(DynamicCache(), DynamicCache())
         mel = self._features(audio, sampling_rate=RATE_HZ, return_tensors="pt").input_features
-        self._padding.follow(audio)
+        if self._padding:
+            self._padding.follow(audio)
         encoded = network.model.encoder(mel.to(network.device)).last_hidden_state
 
         def step(parents: list[int], tokens: list[list[int]]) -> torch.Tensor:
-            if cache.get_seq_length():
+            if cache.get_seq_length() and not self._padding:
+                cache.reorder_cache(torch.tensor(parents))
+            elif cache.get_seq_length():
                 cache.self_attention_cache.reorder_cache(torch.tensor(parents))
                 # Every row hears the same audio, so its keys and values are shared and not copied.
                 for layer in cache.cross_attention_cache.layers:
                     layer.keys = layer.keys[:1].expand(len(parents), -1, -1, -1)
                     layer.values = layer.values[:1].expand(len(parents), -1, -1, -1)
             ids = torch.tensor(tokens, device=network.device)
-            hidden = network.model.decoder(ids, None, encoded, cache, use_cache=True)[0]
+            heard = encoded.expand(len(parents), -1, -1)
+            hidden = network.model.decoder(ids, None, heard, cache, use_cache=True)[0]
             return network.proj_out(hidden[:, -1])
 
         return step
@@ -96,14 +102,10 @@ class Transformers:
 
 class OpenAI:
     def __init__(self, model: str, language: str, device: str) -> None:
-        try:
-            import whisper
-            from whisper.tokenizer import get_tokenizer
-        except ImportError as error:
-            raise InputError(
-                'speech.backend is "openai-whisper", which is not installed. '
-                'Run `pip install ".[openai-whisper]"` in the DreamWalking folder.'
-            ) from error
+        require("openai-whisper", "whisper", 'speech.backend = "openai-whisper"')
+        import whisper
+        from whisper.tokenizer import get_tokenizer
+
         try:
             self._network = whisper.load_model(model.removeprefix("openai/whisper-"), device)
         except Exception as error:  # a damaged checkpoint can raise almost anything

@@ -32,10 +32,18 @@ def pytest_configure(config):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("DREAMWALKING_TEST_EVERYTHING"):
         report.outcome = "failed"
-        report.longrepr = f"In CI a skipped test is a failure: {report.longrepr}"
+        report.longrepr = f"Nothing may be skipped in this run: {report.longrepr}"
     return report
+
+
+pytest_make_collect_report = pytest_runtest_makereport
+
+
+def pytest_terminal_summary(terminalreporter):
+    if terminalreporter.stats.get("skipped"):
+        terminalreporter.write_line("Some tests were skipped. CONTRIBUTING.md says how to get what they need.")
 
 
 @pytest.fixture(autouse=True)

@@ -54,7 +54,7 @@ def screen_epoch(samples_uv: Samples, rate_hz: float, names: Sequence[str]) -> S
 def alpha_ratio(open_uv: Samples, closed_uv: Samples, rate_hz: float, names: Sequence[str]) -> float:
     """Return 8-13 Hz power with the eyes closed over that with them open: the median at the back of the head.
 
-    Where no working channel is known to lie there, all are used. Above about 1.5, the cap is seeing a brain.
+    Where no working channel is known to lie there, all are used. Well above 1, the cap is seeing a brain.
     """
     second = round(rate_hz)
     if min(open_uv.shape[1], closed_uv.shape[1]) < second:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.errors import InputError
+from ...base.extras import how_to_install
 from ..channels.units import SIZES_UV, size_uv
 from ..recording import MARKED_BAD, Event
 from .edf import EdfFile
@@ -38,8 +39,8 @@ _MAKERS = {
 def formats_tried(path: Path) -> str:
     """Finish the sentence "It cannot be read as"."""
     tried, package = _MAKERS.get(path.suffix.lower(), (f"a {path.suffix or 'nameless kind of'} file, by MNE", "mne"))
-    cure = 'run `pip install ".[formats]"` in the DreamWalking folder'
-    return tried if find_spec(package) else f"{tried}. It may need {package}, which is not installed: {cure}"
+    cure = how_to_install("formats")
+    return tried if find_spec(package) else f"{tried}. It may need {package}, which is not installed. {cure}"
 
 
 def read_with_mne(path: Path) -> Signals:

@@ -1,4 +1,4 @@
-"""Build a catalogue on a SLURM cluster, with a Dask worker for each GPU. It needs `pip install dask-jobqueue`.
+"""Build a catalogue on a SLURM cluster, with a Dask worker for each GPU. It needs the `cluster` extra.
 
 sbatch --time=12:00:00 --cpus-per-task=8 --mem=24G --wrap "python build_on_slurm.py PHOTOS --out DIR"
 

@@ -3,13 +3,17 @@
 import mne
 import numpy as np
 import torch
-from braindecode import EEGClassifier
 from scipy.signal import butter, sosfiltfilt
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from dreamwalking.base.extras import require
+
 
 def eegnet(info: mne.Info, passes: int = 60) -> Pipeline:
+    require("braindecode", "braindecode", "EEGNet")
+    from braindecode import EEGClassifier
+
     band = butter(4, (4, 40), "bandpass", fs=info["sfreq"], output="sos")
     step = max(int(info["sfreq"] // 128), 1)
 

@@ -1,4 +1,4 @@
-"""Learn from spoken words. These are jobs for a job process, since they load torch."""
+"""Learn from spoken words."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +20,7 @@ from ..model import Model
 from ..settings import AdaptationSettings
 from ..tangent import MEMORY, Centre
 from ..threads import one_thread
+from .lora import fit_adapter
 
 LIKELY_SIGNAL = 0.9  # the probability of a signal, from the calibration and the words, that it takes to learn
 FOLDS = 3
@@ -38,13 +39,6 @@ class Update:
     model: Model
     accepted: bool
     reason: str
-
-
-def warm_up() -> None:
-    """Load torch and peft, and run them once."""
-    from .lora import train_adapter
-
-    train_adapter(Ridge(np.zeros((2, 2))), np.eye(2), np.eye(2), AdaptationSettings())
 
 
 @one_thread()
@@ -148,17 +142,16 @@ class _Lesson:
         # Each concept's trials are dealt round the folds, so that a new word moves no earlier trial.
         turns = np.array([np.count_nonzero(self.rows[:place] == row) for place, row in enumerate(self.rows)])
         firsts, labels = np.unique(self.rows, return_index=True, return_inverse=True)[1:]
-        self.folds = (turns + firsts[labels]) % FOLDS
+        starts = np.random.default_rng(settings.seed).permuted(np.tile(range(FOLDS), (len(turns), 1)), axis=1).ravel()
+        self.folds = (turns + starts[firsts[labels]]) % FOLDS
         self._anchors = memory.model.anchors
 
     def train(self, chosen: NDArray[np.bool_], space: ConceptSpace, rows: NDArray[np.intp]) -> CombinedDecoder:
         """Adapt the ridge maps to the `chosen` (n_trials,) of the trials, with these `rows` (n_trials,) of `space`."""
-        from .lora import train_adapter
-
         frozen, usual = self._frozen, chosen & ordinary(self._powers)
         problem = ridge_problem(self._powers[usual], rows[usual], space.directions[rows[usual]])
         if self.spoken[usual].any():
-            ridge = train_adapter(frozen.sources.ridge, *problem, self._settings)
+            ridge = fit_adapter(frozen.sources.ridge, *problem, self._settings.rank)
         else:
             ridge = Ridge(np.linalg.lstsq(*problem)[0])
         likelihood = fit_likelihood(self._powers[usual], rows[usual], ridge, space.coordinates)

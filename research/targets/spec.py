@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...base.errors import InputError
+from ...base.extras import require
 
 SYNTAX = (
     "dinov2:cls or dinov2:BLOCK (also dinov2-base and dinov2-large), resnet18, spiking:T, "
@@ -97,7 +98,4 @@ def _steps(text: str, most: int) -> int:
 
 
 def _need_extra(text: str) -> None:
-    if not find_spec("spikingjelly"):
-        raise InputError(
-            f'The target {text} needs SpikingJelly. Run `pip install ".[spiking]"` in the DreamWalking folder.'
-        )
+    require("spiking", "spikingjelly", f"The target {text}")

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from ...base.errors import InputError
+from ...base.extras import require
 
 MOST_PENDING = 512
 Result = TypeVar("Result")
@@ -21,6 +22,7 @@ class Pool(Protocol):
 @contextmanager
 def dask_pool(scheduler: str) -> Iterator[Pool]:
     """Connect to a scheduler. It gives a dead worker's jobs to the others."""
+    require("cluster", "distributed", "A build on Dask")
     from distributed import Client, KilledWorker
 
     try:

@@ -12,7 +12,7 @@ def main() -> None:
     stages = {
         "Recording": ("recorder",),
         "Decoding, fitting and learning": ("decoder.speed", shared, catalogue),
-        "Meshes": ("mesh.photos", shared / "data"),
+        "Meshes": ("mesh.photos", catalogue),
         "Speech": ("speech", shared / "data", "--every", 4),
         "The whole loop": ("session.loop", "latency"),
         "Replay": ("session.loop", "replay"),

@@ -1,6 +1,6 @@
 """Measure how well and how fast words are heard, beside plain Whisper on the same clips.
 
-python -m dreamwalking.scripts.benchmarks.speech ../shared/data
+python -m dreamwalking.scripts.benchmarks.speech DATA/data
 
 The folder holds speech/index.tsv, with the columns file, language, text and concept. An empty concept marks a word that
 names no object.

@@ -27,8 +27,8 @@ class Learner:
         self._outdating = 0
         """How many writes are under way that will make the model in use unfit to decide."""
         self._failed: ModelSpec | None = None
-        models.process.submit(fitting.warm_up, spec.adaptation.enabled)
         models.process.submit(fitting.build, models.order(spec))  # so that the first word finds the fit done
+        models.process.submit(fitting.warm_up)
 
     def learn(self, trial: int, examples: Examples | None) -> None:
         """Put a trial in the replay buffer, relabel it or, with None, take it out."""

@@ -1,4 +1,4 @@
-"""From stored examples to a model. `build` runs in a job process whenever words bring torch in."""
+"""From stored examples to a model. During a session, `build` runs in a job process."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
@@ -118,12 +118,8 @@ def fitter(
     return whole.trials, lambda trials: _fit([replace(whole, trials=trials)], space, spec, donors, branches)
 
 
-def warm_up(learning: bool) -> None:
-    from ...decoder.fitting import fit  # noqa: F401
-    from ...decoder.learning import adapt
-
-    if learning:
-        adapt.warm_up()
+def warm_up() -> None:
+    from ...decoder.learning import adapt  # noqa: F401
 
 
 def _fit(

@@ -21,7 +21,7 @@ from .fitting import Built, FitJob, build
 
 
 class ModelBuilder:
-    """Builds the models of one calibration and catalogue. Close it to end the job process that adaptation needs."""
+    """Builds the models of one calibration and catalogue. Close it to end the job process of a session's refits."""
 
     def __init__(self, calibration: Calibration, catalogue: Catalogue, trust_kept: bool = True) -> None:
         self._trust_kept = trust_kept
@@ -49,8 +49,7 @@ class ModelBuilder:
         return self._latest[1]
 
     def refit(self, spec: ModelSpec) -> Built:
-        order = self.order(spec)
-        return self.process.submit(build, order).result() if spec.words else build(order)
+        return build(self.order(spec))
 
     def __enter__(self) -> "ModelBuilder":
         return self

@@ -12,6 +12,7 @@ import pytest
 from dreamwalking.acquisition.file_settings import ChannelSettings
 from dreamwalking.acquisition.readers import read_recordings
 from dreamwalking.base.errors import InputError
+from dreamwalking.tests.needs import dev_group
 
 NAMES, RATE = ["Fp1", "Cz", "P7", "Oz"], 128
 EEG_UV = np.random.default_rng(0).normal(0, 20, (4, 20 * RATE))
@@ -67,6 +68,8 @@ def save(raw, path):
     ],
 )
 def test_real_files_open_with_their_channels_rate_and_events(shared, name, channels, rate_hz, seconds, events):
+    if name.startswith(("ant", "curry", "neuroscan")):
+        dev_group("antio")
     recording = read(shared / "data/formats" / name)
     assert (len(set(recording.channels)), recording.rate_hz, len(recording.events)) == (channels, rate_hz, events)
     assert recording.seconds == pytest.approx(seconds)

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dreamwalking.base.process import JobProcess
 from dreamwalking.decoder.chain import Ridge, features_of
 from dreamwalking.decoder.fitting.fit import fit
 from dreamwalking.decoder.fitting.relevance import ridge_problem
-from dreamwalking.decoder.learning.adapt import adapt, warm_up
+from dreamwalking.decoder.learning.adapt import adapt
+from dreamwalking.decoder.learning.lora import fit_adapter
 from dreamwalking.decoder.model import Model
 from dreamwalking.decoder.settings import AdaptationSettings, DecoderSettings
 from dreamwalking.decoder.tangent import Centre
@@ -15,17 +15,10 @@ from dreamwalking.decoder.tangent import Centre
 NEW = ("c6", "c7", "c8", "c9", "c10", "c11")
 
 
-@pytest.fixture(scope="module")
-def process():
-    with JobProcess() as process:
-        process.submit(warm_up).result()
-        yield process
-
-
 @pytest.fixture
-def learn(process, person, space):
+def learn(person, space):
     def run(buffer, model=person.model, calibration=person.calibration, space=space, **settings):
-        return process.submit(adapt, model, calibration, [buffer], space, AdaptationSettings(**settings)).result()
+        return adapt(model, calibration, [buffer], space, AdaptationSettings(**settings))
 
     return run
 
@@ -58,6 +51,17 @@ def test_the_adapter_opens_directions_that_two_anchors_left_closed(person, space
     adapted = learn(person.trials(NEW[2:], rounds=8), frozen, calibration).model
     assert frozen.decoder.sources.likelihood.readout.shape[1] == 1 < adapted.decoder.sources.likelihood.readout.shape[1]
     assert np.mean(person.results(adapted, person.trials(NEW[2:], rounds=20), NEW[2:])[0] == 0) > 0.7
+
+
+@pytest.mark.parametrize("rank", [2, 9, 16])
+def test_the_adapter_is_the_best_of_its_rank(rank):
+    random = np.random.default_rng(0)
+    inputs, targets = random.normal(size=(40, 9)) * random.uniform(0.1, 9, 9), random.normal(size=(40, 30))
+    frozen = Ridge(random.normal(size=(9, 30)))
+    # Reduced-rank regression, as the textbooks have it.
+    free = np.linalg.lstsq(inputs, targets - inputs @ frozen.weights)[0]
+    axes = np.linalg.svd(inputs @ free)[2][:rank]
+    assert fit_adapter(frozen, inputs, targets, rank).merged == pytest.approx(frozen.weights + free @ axes.T @ axes)
 
 
 def test_an_adapter_of_low_rank_leaves_every_feature_in_use(person, learn):

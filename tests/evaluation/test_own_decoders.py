@@ -11,6 +11,7 @@ from dreamwalking.decoder.own.host import HOST, Training
 from dreamwalking.decoder.own.permission import allow
 from dreamwalking.decoder.settings import DecoderSettings
 from dreamwalking.evaluation.decoders import held_to_controls
+from dreamwalking.tests.needs import dev_group
 
 XDAWN = "dreamwalking.decoder.examples.evoked:xdawn"
 EARLY = {"window_s": (0, 1), "cue_s": -2}
@@ -57,6 +58,7 @@ def test_an_evoked_response_is_found_by_xdawn_and_counts_unless_it_is_the_eyes(s
 
 
 def test_eegnet_learns_and_is_the_same_when_it_is_fitted_again(studio):
+    dev_group("braindecode")
     trials, design = trials_of(studio, evoked_uv=80)
     samples = np.array([each.window((0, 1)) for each in trials.excerpts])
     first, other = (Training("theirs:brief", trials.channels, 128, samples[:n], design.labels[:n], 0) for n in (48, 8))

@@ -12,6 +12,7 @@ from dreamwalking.base.errors import InputError
 from dreamwalking.base.process import JobProcess
 from dreamwalking.generation.truth import WORKING_BYTES, _pipeline, is_blank, paint, place, warm_up
 from dreamwalking.generation.truth_settings import TruthSettings
+from dreamwalking.tests.needs import dev_group
 
 
 def save_pipeline(folder, fault):
@@ -53,6 +54,7 @@ def save_pipeline(folder, fault):
 
 @pytest.fixture(scope="module")
 def process():
+    dev_group("diffusers")
     with pytest.MonkeyPatch.context() as patch, JobProcess() as process:
         patch.syspath_prepend(
             Path(__file__).parents[__name__.count(".")]

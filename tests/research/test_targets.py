@@ -14,24 +14,29 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import timm
 import torch
 from safetensors.torch import save_file
 from scipy.spatial.distance import cosine
 from scipy.stats import pearsonr
-from spikingjelly.activation_based import functional, layer, neuron
-from spikingjelly.activation_based.model.sew_resnet import sew_resnet18, sew_resnet34
 
 from dreamwalking.base.errors import InputError
 from dreamwalking.research.targets import embed, jobs
 from dreamwalking.research.targets.agreement import agreement_of
-from dreamwalking.research.targets.conversion import SignedIFNode
 from dreamwalking.research.targets.embed import embed_targets
 from dreamwalking.research.targets.resnet import MODEL, load_resnet
 from dreamwalking.research.targets.spec import default_targets, parse_target
 from dreamwalking.retrieval.encoder import embed_crops, pixels_of
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
 from dreamwalking.retrieval.pictures import crop, decode
+from dreamwalking.tests.needs import dev_group
+
+dev_group("spikingjelly")
+
+import timm
+from spikingjelly.activation_based import functional, layer, neuron
+from spikingjelly.activation_based.model.sew_resnet import sew_resnet18, sew_resnet34
+
+from dreamwalking.research.targets.conversion import SignedIFNode
 
 SMALL = np.random.default_rng(0).integers(0, 256, (2, 48, 48, 3), np.uint8)
 """SEW networks take any size, and small pictures keep these tests short."""

@@ -20,6 +20,7 @@ from dreamwalking.retrieval.build.staging import staging_folder
 from dreamwalking.retrieval.build.subjects import Selection, concepts_named
 from dreamwalking.retrieval.catalogue import Catalogue
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
+from dreamwalking.tests.needs import dev_group
 
 DOG, ROBIN, APPLE, BRIDEGROOM = "n02084071", "n01558993", "n07739125", "n10148035"
 CONCEPTS = (ROBIN, DOG, APPLE)
@@ -212,6 +213,7 @@ def test_two_builds_cannot_share_a_folder(built, tmp_path):
 
 
 def test_dask_with_a_worker_killed_midway_equals_the_build_in_one_process(built, tmp_path, monkeypatch):
+    dev_group("distributed")
     from distributed import LocalCluster
 
     def kill_one(stage, done, total):
@@ -240,7 +242,14 @@ def test_dask_with_a_worker_killed_midway_equals_the_build_in_one_process(built,
     assert_same(shared, built(photos, "alone"))
 
 
+def test_without_dask_the_message_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"\[cluster\]"), pool.dask_pool("tcp://127.0.0.1:8786"):
+        pass
+
+
 def test_a_scheduler_that_is_no_address_is_refused():
+    dev_group("distributed")
     with pytest.raises(InputError, match="Cannot reach"), pool.dask_pool("carrier-pigeon://127.0.0.1:1"):
         pass
 

@@ -132,7 +132,7 @@ def test_a_damaged_word_or_donor_costs_only_itself(sessions, monkeypatch):
     unadapted = SimpleNamespace(
         adapt=lambda model, _, words, *__: SimpleNamespace(model=model, reason=f"{len(words)}.")
     )
-    monkeypatch.setitem(sys.modules, "dreamwalking.decoder.learning.adapt", unadapted)  # which would load torch
+    monkeypatch.setitem(sys.modules, "dreamwalking.decoder.learning.adapt", unadapted)
     built = build(replace(models.order(own.spec(settings, models.catalogue.identity)), donors=donor_files(donors)))
     assert not built.model.donors and re.fullmatch(r"1\. Left out, as damaged.*: 1 word\.", built.reason)
 

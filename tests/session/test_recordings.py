@@ -60,7 +60,10 @@ def test_a_played_recording_is_decided_live_as_it_is_offline_and_in_replay(share
     options = ("--participant", "S002", *EVENTS, "--json")
     cli("calibrate", "--from", run(shared, 4), run(shared, 8), *options)
     options += ("--candidates", "anchors")
-    offline = lines(cli("replay", run(shared, 12), *options).stdout)
+    # A live session is on another day than these files, which lowers the confidence. So is the file that is compared.
+    later = mne.io.read_raw_edf(run(shared, 12), verbose="error").set_meas_date(1_700_000_000)
+    later.save(tmp_path / "later_raw.fif", fmt="double", verbose="error")
+    offline = lines(cli("replay", tmp_path / "later_raw.fif", *options).stdout)
     live = start("live", "--trials", 15, "--config", config, *options)
     cli("play", run(shared, 12), "--speed", 40, "--name", "played")
     facts, *online = lines(live.communicate(timeout=120)[0])

@@ -11,6 +11,7 @@ from dreamwalking.evaluation.group import effect_of, group_verdict
 from dreamwalking.session.departures import departures_of
 from dreamwalking.session.store.participant import Participant
 from dreamwalking.tests.lab import WORDS, calibrate
+from dreamwalking.tests.needs import dev_group
 
 STUDY = f"""
 study = {{ name = "small", trials = 16, cued_share = 0.5, sham_share = 0.25 }}
@@ -39,9 +40,6 @@ def test_a_rehearsal_finds_the_signal_is_not_fooled_by_an_obliging_person_and_ex
     assert result["claims"]["mean"] > 0
     assert not Participant.everyone()
 
-    validator = [Path(sys.executable).with_name("bids-validator-deno"), out / "bids", "--json"]
-    issues = json.loads(subprocess.run(validator, capture_output=True, check=False).stdout)["issues"]["issues"]
-    assert [issue for issue in issues if issue["severity"] == "error"] == []
     assert sorted(path.name for path in (out / "bids").glob("sub-*")) == ["sub-simulated01", "sub-simulated02"]
     again = json.loads(cli("evaluate", out / "bids", "--json").stdout)  # the data folder is empty
     for person in (*result["people"], *again["people"]):
@@ -57,6 +55,11 @@ def test_a_rehearsal_finds_the_signal_is_not_fooled_by_an_obliging_person_and_ex
     assert sum(path.read_text(encoding="utf-8").count("\tsee/n") for path in events) == 4
     live = [row for row in rows if row["condition"] in ("cued", "free")]
     assert all((row["rank"] == "1") == (row["guess"] == row["truth"]) and row["vividness"] in "2345" for row in live)
+
+    dev_group("bids_validator_deno")
+    validator = [Path(sys.executable).with_name("bids-validator-deno"), out / "bids", "--json"]
+    issues = json.loads(subprocess.run(validator, capture_output=True, check=False).stdout)["issues"]["issues"]
+    assert [issue for issue in issues if issue["severity"] == "error"] == []
 
 
 def test_a_sham_shows_another_trials_cloud_gives_nothing_away_and_teaches_nothing(lab, tmp_path):

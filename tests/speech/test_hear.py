@@ -17,6 +17,7 @@ from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.speech.hear import hear, warm_up
 from dreamwalking.speech.settings import SpeechSettings
+from dreamwalking.tests.needs import dev_group
 
 RATE_HZ = 16_000
 DEFAULT = SpeechSettings()
@@ -73,6 +74,18 @@ def lookups_while_loading():
         patch.setattr(socket.socket, "connect", no_network)
         Transformers(DEFAULT.whisper, "en", "cpu")
     return lookups
+
+
+def hear_with_newer_libraries(samples):
+    from dreamwalking.base.versions import NEWEST_TESTED
+    from dreamwalking.speech import backends
+
+    with pytest.MonkeyPatch.context() as patch:
+        for package in NEWEST_TESTED:
+            patch.setitem(NEWEST_TESTED, package, (0, 0))
+        patch.delattr(backends, "ThinPadding")
+        patch.setattr(backends, "load_backend", backends.load_backend.__wrapped__)
+        return hear(DEFAULT, {}, (samples * 32767).astype(np.int16), RATE_HZ)
 
 
 def warm_up_without_openai_whisper():
@@ -204,11 +217,18 @@ def test_audio_past_the_limits_is_refused_whole(heard, clip):
 
 
 def test_openai_whisper_with_all_its_padding_agrees_with_transformers_with_a_sample(process, heard, clip, tmp_path):
+    dev_group("whisper")
     process.submit(save_openai_checkpoint, tmp_path / "base.pt").result()
     settings = SpeechSettings(backend="openai-whisper", model=str(tmp_path / "base.pt"))
     theirs, ours = heard(clip("camel"), phrases={}, settings=settings), heard(clip("camel"), phrases={})
     assert theirs.text == ours.text == "camel"
     assert theirs.confidence == pytest.approx(ours.confidence, abs=0.05)
+
+
+def test_libraries_too_new_for_the_speed_ups_hear_the_same(process, heard, clip):
+    plain, quick = process.submit(hear_with_newer_libraries, clip("camel")).result(), heard(clip("camel"), phrases={})
+    assert plain.text == quick.text == "camel"
+    assert plain.confidence == pytest.approx(quick.confidence, abs=0.05)
 
 
 def test_a_cached_model_loads_without_touching_the_network(process):
@@ -217,6 +237,8 @@ def test_a_cached_model_loads_without_touching_the_network(process):
 
 @pytest.mark.parametrize("backend", ["transformers", "openai-whisper"])
 def test_a_missing_model_is_refused_with_the_cure(process, tmp_path, backend):
+    if backend == "openai-whisper":
+        dev_group("whisper")
     with pytest.raises(InputError, match=r"speech\.model"):
         process.submit(warm_up, SpeechSettings(backend=backend, model=str(tmp_path / "absent")), {}).result()
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
 
 from dreamwalking.configs.server_settings import ServerSettings
 from dreamwalking.generation.particles import share
@@ -23,6 +22,11 @@ from dreamwalking.retrieval.catalogue import STARTER, Catalogue
 from dreamwalking.retrieval.words import Vocabulary
 from dreamwalking.server.server import Server
 from dreamwalking.protocol.ports import Received
+from dreamwalking.tests.needs import dev_group
+
+dev_group("playwright")
+
+from playwright.sync_api import expect, sync_playwright
 
 FLAGS = [
     "--use-angle=swiftshader",

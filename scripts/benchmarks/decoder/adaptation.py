@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....base.process import JobProcess
 from ....decoder.data import Trials
 from ....decoder.fitting.fit import fit
 from ....decoder.learning.adapt import adapt
@@ -27,38 +26,37 @@ def main() -> None:
     table = MeansTable(
         "Model", "Top-1 of 152", "Its mean confidence", "On new concepts", "Ten-way among anchors", "Kept"
     )
-    with JobProcess() as process:
-        for seed in range(12):
-            person = VirtualParticipant(arguments.shared, seed)
-            calibration, words, later = person.design("adaptation").values()
-            frozen = fit(calibration, space, SETTINGS)
-            table.add("Frozen", *figures(frozen, later, frozen.anchors), 1)
-            everything = Trials.join([calibration, replace(words, blocks=tuple(5 + block for block in words.blocks))])
-            table.add("Full refit", *figures(fit(everything, space, SETTINGS), later, frozen.anchors), 1)
+    for seed in range(12):
+        person = VirtualParticipant(arguments.shared, seed)
+        calibration, words, later = person.design("adaptation").values()
+        frozen = fit(calibration, space, SETTINGS)
+        table.add("Frozen", *figures(frozen, later, frozen.anchors), 1)
+        everything = Trials.join([calibration, replace(words, blocks=tuple(5 + block for block in words.blocks))])
+        table.add("Full refit", *figures(fit(everything, space, SETTINGS), later, frozen.anchors), 1)
 
-            said, vocabulary = list(words.concepts), set(words.concepts)
-            for place in person.rng.choice(len(said), round(WRONG_SHARE * len(said)), replace=False):
-                said[place] = str(person.rng.choice(sorted(vocabulary - {said[place]})))
-            cases = {
-                "Adapted": (words, settings),
-                "Adapted, `expect_repeats = false`": (words, AdaptationSettings(expect_repeats=False)),
-                "Adapted, 15% wrong words": (replace(words, concepts=tuple(said)), settings),
-                "Adapted, words shuffled": (
-                    replace(words, concepts=tuple(person.rng.permutation(said).tolist())),
-                    settings,
-                ),
-            }
-            for name, (buffer, chosen) in cases.items():
-                update = process.submit(adapt, frozen, calibration, [buffer], space, chosen).result()
-                table.add(name, *figures(update.model, later, frozen.anchors), update.accepted)
+        said, vocabulary = list(words.concepts), set(words.concepts)
+        for place in person.rng.choice(len(said), round(WRONG_SHARE * len(said)), replace=False):
+            said[place] = str(person.rng.choice(sorted(vocabulary - {said[place]})))
+        cases = {
+            "Adapted": (words, settings),
+            "Adapted, `expect_repeats = false`": (words, AdaptationSettings(expect_repeats=False)),
+            "Adapted, 15% wrong words": (replace(words, concepts=tuple(said)), settings),
+            "Adapted, words shuffled": (
+                replace(words, concepts=tuple(person.rng.permutation(said).tolist())),
+                settings,
+            ),
+        }
+        for name, (buffer, chosen) in cases.items():
+            update = adapt(frozen, calibration, [buffer], space, chosen)
+            table.add(name, *figures(update.model, later, frozen.anchors), update.accepted)
 
-            calibration, words, later = (
-                VirtualParticipant(arguments.shared, seed, microvolts=0).design("adaptation").values()
-            )
-            frozen = fit(calibration, space, SETTINGS)
-            update = process.submit(adapt, frozen, calibration, [words], space, settings).result()
-            table.add("No signal, frozen", *figures(frozen, later, frozen.anchors), 1)
-            table.add("No signal, adapted", *figures(update.model, later, frozen.anchors), update.accepted)
+        calibration, words, later = (
+            VirtualParticipant(arguments.shared, seed, microvolts=0).design("adaptation").values()
+        )
+        frozen = fit(calibration, space, SETTINGS)
+        update = adapt(frozen, calibration, [words], space, settings)
+        table.add("No signal, frozen", *figures(frozen, later, frozen.anchors), 1)
+        table.add("No signal, adapted", *figures(update.model, later, frozen.anchors), update.accepted)
     table.print()
 
 

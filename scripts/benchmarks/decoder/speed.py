@@ -13,12 +13,11 @@ from scipy.special import softmax
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
-from ....base.process import JobProcess
 from ....decoder.covariance import band_covariances
 from ....decoder.data import ConceptSpace, Trials
 from ....decoder.fitting.fit import fit
 from ....decoder.fitting.recipes import CLASSIC_BANDS_HZ
-from ....decoder.learning.adapt import adapt, warm_up
+from ....decoder.learning.adapt import adapt
 from ....decoder.model import Model
 from ....decoder.settings import AdaptationSettings, DecoderSettings
 from .virtual import SETTINGS, VirtualParticipant, parser_for, space_at
@@ -60,7 +59,7 @@ def usual_way(space: ConceptSpace, rng: np.random.Generator) -> Callable[[np.nda
 
 
 def update_ms(model: Model, calibration: Trials, buffer: Trials, space: ConceptSpace) -> float:
-    """Runs in the job process. As in a session, that has met all the words but the newest, and is sent the space."""
+    """As in a session, the learner has met all the words but the newest, and is given the space anew."""
     words = [buffer.select([place]) for place in range(len(buffer))]
 
     def update() -> None:
@@ -86,12 +85,10 @@ def main() -> None:
         print(f"Fit, {settings.recipe}, {CONCEPTS} concepts: {time.perf_counter() - start:.1f} s")
         epoch_ms = milliseconds(lambda m=model: m.decode(band_covariances(samples, RATE_HZ, SETTINGS)[None]), 100)
         print(f"One epoch, {settings.recipe}: {epoch_ms:.1f} ms")
-    with JobProcess() as process:
-        process.submit(warm_up).result()
-        frozen, many = fit(calibration, small, SETTINGS), Trials.join([words, later, later, later])
-        for model, space, buffer in ((frozen, small, words), (frozen, small, many), (models["default"], large, words)):
-            taken = process.submit(update_ms, model, calibration, buffer, space).result()
-            print(f"Update from {len(buffer)} words, {len(space.ids)} concepts: {taken:.0f} ms")
+    frozen, many = fit(calibration, small, SETTINGS), Trials.join([words, later, later, later])
+    for model, space, buffer in ((frozen, small, words), (frozen, small, many), (models["default"], large, words)):
+        taken = update_ms(model, calibration, buffer, space)
+        print(f"Update from {len(buffer)} words, {len(space.ids)} concepts: {taken:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How often does `evaluate` answer `signal` where there is none?
 
-python -m dreamwalking.scripts.benchmarks.evaluation.null ../shared [--seeds 100]
+python -m dreamwalking.scripts.benchmarks.evaluation.null DATA [--seeds 100]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How often does a calibration say "enough" on noise, and how soon with a signal?
 
-python -m dreamwalking.scripts.benchmarks.session.stopping ../shared photos-catalogue [--runs 400]
+python -m dreamwalking.scripts.benchmarks.session.stopping DATA photos-catalogue [--runs 400]
 
 The controls are not run. They can only take an "enough" away.
 """
