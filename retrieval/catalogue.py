@@ -174,8 +174,9 @@ class Catalogue:
         if len(allowed) > k:
             allowed = np.sort(allowed[np.argpartition(-merit[allowed], k)[:k]])
         best = allowed[np.argsort(-merit[allowed], kind="stable")]
-        found = zip(photos[best].tolist(), scores[best].tolist(), strict=True)
-        return [Hit(photo, self.concept_of(photo), score) for photo, score in found]
+        rows = self._starts.searchsorted(photos[best], side="right") - 1
+        found = zip(photos[best].tolist(), rows.tolist(), scores[best].tolist(), strict=True)
+        return [Hit(photo, self.ids[row], score) for photo, row, score in found]
 
     def _scored(self, query: np.ndarray, k: int, concept: str | None) -> tuple[np.ndarray, np.ndarray]:
         """Return photos among which the best `k` are, and their exact cosines."""

@@ -7,6 +7,7 @@ import math
 import mmap
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,17 +20,19 @@ from .store import IndexSpec
 
 BLOCK = 2**14
 K = 10
-QUERIES = 200
+QUERIES = 300
 """Of each kind. Half choose the settings, and half measure them."""
 SHORTEST_LIST = 256
-WANTED_RECALL = 0.995
+WANTED_RECALL = 0.993
 NEAR_BEST = 0.005
 PROBES = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 SHORTLISTS = (64, 128, 192, 256, 384, 512, 768, 1024)
 # Time is counted in codes scanned, so that a build gives the same catalogue on a busy machine as on an idle one.
-CODES_PER_RERANK, CODES_PER_LIST = 500, 1500
+CODES_PER_RERANK, CODES_PER_LIST = 150, 200
 MOST_CODES = 1_500_000
 ANCHORS = 10
+CENTRES_RANKED = 96
+"""How many of the lists' centres a query ranks exactly, at least, once their own codes have shortlisted them."""
 
 
 class Index:
@@ -41,7 +44,7 @@ class Index:
             self._index: Any = faiss.read_index(reader)
         if self._index.ntotal != len(vectors):
             raise RuntimeError(f"{path.name} is another catalogue's")
-        self._index.nprobe = spec.probes
+        _probe(self._index, spec.probes)
         self._spec, self._vectors = spec, vectors
 
     def shortlist(self, query: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -60,9 +63,23 @@ class Index:
             faiss.omp_set_num_threads(threads)
 
 
+def _probe(index: faiss.IndexIVF, lists: int) -> None:
+    quantizer: Any = faiss.downcast_index(index.quantizer)
+    index.nprobe, quantizer.k_factor = lists, max(4, CENTRES_RANKED / lists)
+
+
 def _prefetch(vectors: np.ndarray, rows: np.ndarray) -> None:
-    """Ask the disk for all the rows at once. One page fault after another takes nine times as long."""
+    """Ask the disk for all the rows at once. One page fault after another takes nine times as long.
+
+    Asking takes as long as the search itself, so it is left out where a few rows turn out to be in memory.
+    """
     if sys.platform != "win32" and isinstance(mapped := vectors.base, np.memmap):
+        from resource import RUSAGE_SELF, getrusage
+
+        faults = getrusage(RUSAGE_SELF).ru_majflt
+        vectors[rows[:: len(rows) // 4 + 1], 0]
+        if getrusage(RUSAGE_SELF).ru_majflt == faults:
+            return
         mapping: Any = mapped.base
         size = vectors.strides[0]
         for start in (mapped.offset + size * rows).tolist():
@@ -75,8 +92,12 @@ def widen(vectors: np.ndarray) -> np.ndarray:
         # FAISS's threads can crash beside scikit-learn's OpenMP. The limit holds for the calling thread alone, and all
         # that is not already limited to one begins here.
         faiss.omp_set_num_threads(1)
-    codec = faiss.ScalarQuantizer(vectors.shape[1], faiss.ScalarQuantizer.QT_fp16)
-    return codec.decode(np.ascontiguousarray(vectors).view(np.uint8))
+    return _codec(vectors.shape[1]).decode(np.ascontiguousarray(vectors).view(np.uint8))
+
+
+@cache
+def _codec(width: int) -> faiss.ScalarQuantizer:
+    return faiss.ScalarQuantizer(width, faiss.ScalarQuantizer.QT_fp16)
 
 
 def blocks_of(vectors: np.ndarray) -> Iterator[np.ndarray]:
@@ -100,8 +121,6 @@ def build_index(path: Path, vectors: np.ndarray, means: np.ndarray, on_rows: Cal
     for block in blocks_of(vectors):
         index.add(block)
         on_rows(index.ntotal)
-    quantizer: Any = faiss.downcast_index(index.quantizer)
-    quantizer.k_factor = 4  # a query asks for many lists, and can miss one
     with path.open("wb") as file:
         file.write(faiss.serialize_index(index).data)
     return _tuned(recipe, index, vectors, means)
@@ -123,12 +142,13 @@ def _trained(vectors: np.ndarray, random: np.random.Generator) -> tuple[str, fai
     count, width = vectors.shape
     lists = 2 ** round(math.log2(min(4 * math.sqrt(count), count / SHORTEST_LIST)))
     # The centres are compressed as well: finding each photo's list is most of the cost of a build.
-    recipe = f"IVF{lists}(PQ{width // math.gcd(width, 8)}x4fs,RFlat),PQ{width // math.gcd(width, 4)}x4fsr"
+    codes = f"PQ{width // math.gcd(width, 4)}x4fs"
+    recipe = f"IVF{lists}({codes},RFlat),{codes}r"
     index: Any = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
     sample = widen(vectors[np.sort(random.choice(count, min(count, 32 * lists), replace=False))])
     random.shuffle(sample)
     quantizer: Any = faiss.downcast_index(index.quantizer)
-    quantizer.k_factor = 16
+    quantizer.k_factor = 8
     centres: Any = faiss.downcast_index(quantizer.base_index)
     centres.pq.cp.min_points_per_centroid = 1  # or FAISS prints a page of warnings
     clustering = faiss.Clustering(width, lists)
@@ -161,6 +181,6 @@ def _cheapest(index: faiss.IndexIVF, queries: np.ndarray, best: np.ndarray) -> t
 
 def _recalls(index: faiss.IndexIVF, queries: np.ndarray, best: np.ndarray, probes: int) -> dict[int, list[float]]:
     """Return, by length of shortlist, the recall of the first half of the queries and that of the second."""
-    index.nprobe = probes
+    _probe(index, probes)
     matches = index.search(queries, SHORTLISTS[-1])[1][:, :, None] == best[:, None, :]
     return {size: matches[:, :size].any(axis=1).reshape(2, -1).mean(axis=1).tolist() for size in SHORTLISTS}

@@ -12,6 +12,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,7 +31,8 @@ from .data import Population, lend_pictures, synthesise
 
 SIZES = (140_000, 1_400_000, 14_000_000)
 CONCEPTS = 21_000
-QUERIES = 200
+QUERIES = 500
+RECALL = 0.99
 ROUNDS = 5
 Search = Callable[[np.ndarray], np.ndarray]
 
@@ -141,28 +144,38 @@ def _exact(folder: Path, _: Path) -> list[str]:
 
 
 def _peer(folder: Path, _: Path) -> list[str]:
-    """As it comes, and then with the best 256 ranked by their exact vectors."""
-    _forget(folder)
-    vectors = Catalogue.open(folder).contents.vectors
+    """With its shortlist ranked by the exact vectors: at the usual settings, and at the quickest with enough recall."""
+    vectors, kept = Catalogue.open(folder).contents.vectors, np.load(folder.with_suffix(".npz"))
     index: Any = faiss.read_index(str(folder.with_suffix(".ivfpq")))
     faiss.omp_set_num_threads(1)
-    index.nprobe = 64
 
-    def reranked(query: np.ndarray) -> np.ndarray:
-        photos = index.search(query[None], 256)[1][0]
+    def reranked(lists: int, shortlist: int, query: np.ndarray) -> np.ndarray:
+        index.nprobe = lists
+        photos = index.search(query[None], shortlist)[1][0]
         return photos[np.argsort(-(widen(vectors[photos]) @ query))[:K]]
 
-    plain = _timed("IVF-PQ, 64 lists", folder, lambda query: index.search(query[None], K)[1][0])
-    return [plain, _timed("IVF-PQ, 64 lists, re-ranked", folder, reranked)]
+    def suffices(settings: tuple[int, int]) -> bool:
+        return _recall(partial(reranked, *settings), kept["queries"], kept["best"]).min() >= RECALL
+
+    _forget(folder)
+    lines = [_timed("IVF-PQ, 64 lists, 256 re-ranked", folder, partial(reranked, 64, 256))]
+    if least := next(filter(suffices, product((4, 8, 16, 24, 32, 48, 64, 128, 256), (64, 128, 256, 512))), None):
+        lines += [_timed("IVF-PQ, {} lists, {} re-ranked".format(*least), folder, partial(reranked, *least))]
+    return lines
+
+
+def _recall(search: Search, queries: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """Return that of the photo queries, and that of the decoder's."""
+    found = np.array([np.isin(right, search(query)) for query, right in zip(queries, best, strict=True)])
+    return found.reshape(2, -1).mean(axis=1)
 
 
 def _timed(name: str, folder: Path, search: Search) -> str:
     kept = np.load(folder.with_suffix(".npz"))
     queries, best = kept["queries"], kept["best"]
     times = np.array([[_ms(search, query) for query in queries] for _ in range(ROUNDS)]).reshape(ROUNDS, 2, -1)
-    found = np.array([np.isin(right, search(query)) for query, right in zip(queries, best, strict=True)])
     figures = {
-        "recall@10": found.reshape(2, -1).mean(axis=1),
+        "recall@10": _recall(search, queries, best),
         "median ms": np.median(times, axis=(0, 2)),
         "99th percentile ms": np.percentile(times[1:], 99, axis=(0, 2)),
         "from a cold disk": np.percentile(times[0], 99, axis=1),
