@@ -37,7 +37,7 @@ def demo(
     from ..retrieval.catalogue import STARTER, Catalogue
     from ..session.store.participant import Participant
     from ..session.training.models import ModelBuilder
-    from ..simulator.brain import Brain
+    from ..simulator.brain import CAP_32, Brain
     from ..simulator.sessions import Simulation
     from .printing import introduce, print_calibration, print_result, say, sum_up
 
@@ -51,14 +51,15 @@ def demo(
     base = base.changed("calibration", blocks=BLOCKS, anchors=base.calibration.anchors if catalogue_folder else ANCHORS)
     settings = settings_from(config, base=base)
     participant, catalogue = Participant(PARTICIPANT), Catalogue.open(catalogue_folder or STARTER)
-    simulation = Simulation(participant, catalogue, settings, Brain(catalogue, signal_uv, seed=seed), seed, say)
-    with participant.claimed():
+    brain = Brain(catalogue, signal_uv, seed=seed, channels=CAP_32)
+    with participant.claimed(), Simulation(catalogue, settings, brain, seed, say) as simulation:
         say("Calibrating a simulated participant. Nothing here is real EEG.")
-        done = simulation.calibrate()
+        done = simulation.calibrate(participant)
         print_calibration(done, as_json)
         options = {
             "on_result": partial(print_result, as_json=as_json, catalogue=done.calibration.manifest.catalogue),
             "trials": trials or HEADLESS_TRIALS * headless or None,
         }
-        with ModelBuilder(done.calibration, catalogue) as models, simulation.station(headless, on_start) as station:
-            sum_up(station.live(participant, models, settings, choice, realign=False, demo=True, **options))
+        simulation.hurried, simulation.on_start = headless, on_start
+        with ModelBuilder(done.calibration, catalogue) as models:
+            sum_up(simulation.station.live(participant, models, settings, choice, realign=False, demo=True, **options))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..decoder.fitting.sources import montage, separate
+from ..decoder.threads import side_by_side
 from .design import Design
 from .scores import Floats, Ints
 from .trials import EDGES_HZ
@@ -88,7 +89,8 @@ def sources_by_fold(
 ) -> dict[int, SourceFilters]:
     """Return for each fold the sources of the others' trials, of (n_trials, n_bands, n_channels, n_channels)."""
     folds = np.unique(design.folds).tolist()
-    return {fold: SourceFilters.fit(covariances[design.rows[design.folds != fold]], bases) for fold in folds}
+    fits = side_by_side(lambda fold: SourceFilters.fit(covariances[design.rows[design.folds != fold]], bases), folds)
+    return dict(zip(folds, fits, strict=True))
 
 
 def features_by_fold(covariances: Floats, design: Design, sources: dict[int, SourceFilters]) -> dict[int, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 import pylsl
 from numpy.typing import NDArray
 
+from ..acquisition.live.discovery import SIMULATED_PREFIX
 from .brain import Brain
 
 BLOCK_S = 0.02
@@ -24,7 +25,7 @@ def outlet_for(channels: Sequence[str], rate_hz: float, source_id: str) -> pylsl
 class Amplifier:
     def __init__(self, brain: Brain, source_id: str | None = None) -> None:
         self.brain = brain
-        self.source_id = source_id or f"simulated-{uuid.uuid4().hex[:8]}"
+        self.source_id = source_id or SIMULATED_PREFIX + uuid.uuid4().hex
         self.lock = threading.RLock()
         """No sample is sent by another thread while this is held."""
         self._outlet: pylsl.StreamOutlet | None = outlet_for(brain.channels, brain.rate_hz, self.source_id)

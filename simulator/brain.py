@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 from scipy.signal import butter, lfilter, sosfilt, sosfreqz
 
 from ..acquisition.channels.layout import scalp_xy
-from ..acquisition.file_settings import ChannelSettings
+from ..acquisition.channels.montage import PRESETS
 from ..retrieval.catalogue import Catalogue
 
+CAP_64, CAP_32 = tuple(PRESETS["gtec64"].split()), tuple(PRESETS["acticap64"].split()[:32])
 SOURCES = 8
 BACKGROUND_UV, ALPHA_UV, BLINK_UV, MAINS_UV = 12.0, 5.0, 120.0, 2.0
 CLOSED_EYES_GAIN = 3.0
@@ -27,9 +28,15 @@ class Brain:
     """
 
     def __init__(
-        self, catalogue: Catalogue, signal_uv: float, rate_hz: float = 256.0, seed: int = 0, noise_seed: int = 0
+        self,
+        catalogue: Catalogue,
+        signal_uv: float,
+        rate_hz: float = 256.0,
+        seed: int = 0,
+        noise_seed: int = 0,
+        channels: tuple[str, ...] = CAP_64,
     ) -> None:
-        self.channels, self.rate_hz = ChannelSettings.model_validate({"montage": "gtec64"}).montage, rate_hz
+        self.channels, self.rate_hz = channels, rate_hz
         self.eyes_closed = False
         anatomy = np.random.default_rng(seed)
         self._random = np.random.default_rng((seed, noise_seed, 1))

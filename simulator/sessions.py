@@ -1,8 +1,8 @@
 """Sessions of simulated people, for `demo` and `rehearse`."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import closing
+from typing import Self
 
 from ..configs.settings import Settings
 from ..retrieval.catalogue import Catalogue
@@ -20,44 +20,47 @@ SHARES = (0.9, 1.1, 0.75, 1.25)
 """Each person's signal in turn, as a share of the study's mean."""
 
 
-@dataclass(frozen=True)
 class Simulation:
-    participant: Participant
-    catalogue: Catalogue
-    settings: Settings
-    brain: Brain
-    seed: int
-    say: Callable[[str], None]
-    obliging: bool = False
+    """One simulated person at a station of their own. Calibrate them, and then run a live session at `station`."""
 
-    def calibrate(self) -> Calibrated:
-        with self.station(hurried=True) as station:
-            return station.calibrate(self.participant, self.catalogue, self.settings)
+    def __init__(
+        self, catalogue: Catalogue, settings: Settings, brain: Brain, seed: int, say: Callable[[str], None]
+    ) -> None:
+        self.hurried, self.obliging = True, False
+        self.on_start: Callable[[Session, Server], None] = lambda *_: None
+        self._catalogue, self._settings, self._seed = catalogue, settings, seed
+        self._amplifier, self._person = Amplifier(brain), None
+        self._amplifier.keep_sending()
+        wired = settings.changed("amplifier", backend="lsl", stream=self._amplifier.source_id)
+        self.station = Station(wired, say, self._sit_down)
 
-    @contextmanager
-    def station(
-        self, hurried: bool, on_start: Callable[[Session, Server], None] = lambda *_: None
-    ) -> Iterator[Station]:
-        """Each session gets a new amplifier, because hurrying leaves its clock ahead of a browser's."""
+    def __enter__(self) -> Self:
+        return self
 
-        def sit_down(session: Session, server: Server) -> None:
-            names = names_for(session, self.catalogue)
-            access = server.socket_url, server.token("scene")
-            person = SimulatedPerson(
-                amplifier, names, *access, hurried=hurried, certificate=server.certificate, seed=self.seed
-            )
-            person.obliging = self.obliging
-            person.start()
-            people.append(person)
-            on_start(session, server)
+    def __exit__(self, *_: object) -> None:
+        with closing(self._amplifier), self.station:
+            self._stand_up()
 
-        people: list[SimulatedPerson] = []
-        with closing(Amplifier(self.brain)) as amplifier:
-            wired = self.settings.changed("amplifier", backend="lsl", stream=amplifier.source_id)
-            with Station(wired, self.say, sit_down) as station:
-                yield station
-            for person in people:
-                person.join()
+    def calibrate(self, participant: Participant) -> Calibrated:
+        done = self.station.calibrate(participant, self._catalogue, self._settings)
+        self._stand_up()
+        self._amplifier.settle()  # hurrying has left its clock ahead of a browser's
+        self.station.idle()
+        return done
+
+    def _sit_down(self, session: Session, server: Server) -> None:
+        names, access = names_for(session, self._catalogue), (server.socket_url, server.token("scene"))
+        self._person = SimulatedPerson(
+            self._amplifier, names, *access, hurried=self.hurried, certificate=server.certificate, seed=self._seed
+        )
+        self._person.obliging = self.obliging
+        self._person.start()
+        self.on_start(session, server)
+
+    def _stand_up(self) -> None:
+        if self._person:
+            self._person.leave()
+            self._person.join()
 
 
 def names_for(session: Session, catalogue: Catalogue) -> dict[str, str]:
@@ -81,9 +84,8 @@ def rehearse_study(
             f"{participant.id}: {'no signal, and agrees with every cloud' if obliging else f'{signal_uv} uV of signal'}"
         )
         brain = Brain(catalogue, signal_uv, rate_hz=128, seed=number)
-        simulation = Simulation(participant, catalogue, settings, brain, number, say, obliging)
-        with participant.claimed():
+        with participant.claimed(), Simulation(catalogue, settings, brain, number, say) as simulation:
+            simulation.obliging = obliging
             participant.keep_profile(Profile(consents=("recording",) if obliging else ("recording", "sharing")))
-            calibration = simulation.calibrate().calibration
-            with ModelBuilder(calibration, catalogue) as models, simulation.station(hurried=True) as station:
-                station.live(participant, models, settings, realign=False)
+            with ModelBuilder(simulation.calibrate(participant).calibration, catalogue) as models:
+                simulation.station.live(participant, models, settings, realign=False)

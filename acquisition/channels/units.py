@@ -52,7 +52,10 @@ def size_uv(samples_uv: NDArray, rate_hz: float) -> float:
     lag, stride = max(1, round(0.1 * rate_hz)), samples_uv.shape[1] // 512 + 1
     with np.errstate(invalid="ignore", over="ignore"):
         moves = np.abs(samples_uv[:, lag::stride].astype(np.float64) - samples_uv[:, :-lag:stride])
-    sizes = [np.median(moved) for row in moves if len(moved := row[np.isfinite(row) & (row > 0)])]
+    moved = np.isfinite(moves) & (moves > 0)
+    rising, counts = np.sort(np.where(moved, moves, np.inf)), moved.sum(axis=1)
+    rows = np.flatnonzero(counts)
+    sizes = (rising[rows, (counts[rows] - 1) // 2] + rising[rows, counts[rows] // 2]) / 2  # each channel's median
     return float(np.median(sizes)) if 2 * len(sizes) > len(moves) else np.nan
 
 

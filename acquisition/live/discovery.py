@@ -1,5 +1,6 @@
 """Find LSL streams, and never guess between two."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import pylsl
@@ -7,6 +8,7 @@ from pylsl import StreamInfo
 
 from ...base.errors import InputError
 
+SIMULATED_PREFIX = "simulated-"
 WAVE_S = 0.5
 SEARCH_S = 1.2
 """liblsl asks its known peers only after the first wave. With discovery kept on one machine, a search of one wave
@@ -36,6 +38,8 @@ def search(
     suits: Callable[[StreamInfo], bool], wanted: str | None, wait_s: float
 ) -> tuple[StreamInfo | None, list[StreamInfo]]:
     """Return the one stream that suits and answers to `wanted`, or None if none came in time, and all others seen."""
+    if wanted and re.fullmatch(f"{SIMULATED_PREFIX}[0-9a-f]{{32}}", wanted):  # no second stream can have that id
+        return next(filter(suits, pylsl.resolve_byprop("source_id", wanted, 1, max(wait_s, SEARCH_S))), None), []
     deadline_s = pylsl.local_clock() + wait_s
     earlier: list[StreamInfo] = []
     while True:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import bdtrc, betaincinv, expit, log_softmax, logsumexp, softmax
 
 from ..model import HeldOut
+from ..threads import side_by_side
 
 FOLDS = 5
 SIGNAL_P, READY_P = 0.05, 0.001
@@ -41,16 +42,20 @@ def block_folds(days: Sequence[str], blocks: Sequence[int]) -> NDArray[np.intp]:
 
 
 def cross_validate(
-    score_others: Callable[[NDArray[np.bool_]], NDArray[np.floating]], rows: NDArray[np.intp], folds: NDArray[np.intp]
+    score_others: Callable[[NDArray[np.bool_]], NDArray[np.floating]],
+    rows: NDArray[np.intp],
+    folds: NDArray[np.intp],
+    at_once: bool = False,
 ) -> NDArray[np.floating]:
     """Return scores (n_trials, n_anchors) for trials with these concepts' `rows` and `folds`, both (n_trials,).
 
     `score_others` fits to the trials of a mask, and scores the rest. A row is NaN where it would see a single concept.
+    With `at_once`, it is called for several folds at a time.
     """
     scores = np.full((len(rows), len(np.unique(rows))), np.nan)
-    for fold in np.unique(folds):
-        if len(np.unique(rows[folds != fold])) > 1:
-            scores[folds == fold] = score_others(folds != fold)
+    masks = [folds != fold for fold in np.unique(folds) if len(np.unique(rows[folds != fold])) > 1]
+    for mask, found in zip(masks, (side_by_side if at_once else map)(score_others, masks), strict=True):
+        scores[~mask] = found
     return scores
 
 

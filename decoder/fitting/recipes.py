@@ -73,7 +73,7 @@ def fit_default(problem: Problem) -> FittedDecoder:
     if borrowed := borrow(problem.donors, trials.channels, tangent_space, anchors, space):
         ridges.append(borrowed)
         readouts.append(borrowed.readouts(vectors))
-    parts = [cross_validate(by_sources, rows, folds), *(each / spread(each) for each in readouts)]
+    parts = [cross_validate(by_sources, rows, folds, at_once=True), *(each / spread(each) for each in readouts)]
     usual = (SOURCES_WEIGHT * _maturity(rows), OWN_WEIGHT * _maturity(rows), BORROWED_WEIGHT)
     weighing = weigh(parts, usual[: len(parts)], rows, folds)
     scaled = tuple(ridge.scaled(1 / spread(each)) for ridge, each in zip(ridges, readouts, strict=True))

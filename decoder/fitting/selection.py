@@ -7,6 +7,7 @@ from ..chain import FilterBank, Ridge, Span
 from ..data import ConceptSpace
 from ..kinds import SourceDecoder
 from ..settings import DecoderSettings
+from ..threads import side_by_side
 from .likelihood import fit_likelihood
 from .relevance import ordinary, relevance, ridge_problem
 from .sources import separate
@@ -31,9 +32,9 @@ class SourceFit:
         strides = {1: 1, 2: 1, 3: 2, 4: 2, 6: 5}
         spans = {(stop - width, stop) for width, stride in strides.items() for stop in range(count, width - 1, -stride)}
         everything = np.ones(len(covariances), dtype=bool)
-        self._survey = {
-            span: self._separate(span, everything, SURVEY_STEPS)[1] for span in sorted({*spans, self._usual})
-        }
+        spans = sorted({*spans, self._usual})
+        surveyed = side_by_side(lambda span: self._separate(span, everything, SURVEY_STEPS)[1], spans)
+        self._survey = dict(zip(spans, surveyed, strict=True))
         self._separated: dict[tuple[Span, bytes], tuple[FilterBank, NDArray]] = {}
 
     def train(self, rows: NDArray[np.intp], chosen: NDArray[np.bool_]) -> SourceDecoder:

@@ -10,6 +10,7 @@ from ..chain import Span
 from ..data import ConceptSpace, Trials
 from ..settings import DecoderSettings
 from ..tangent import OUTLYING, TangentRidge, TangentSpace, flatten, span_covariances, spectral, tempered, unflatten
+from ..threads import side_by_side
 from .likelihood import blends_of
 from .sources import MOST_SOURCES, montage, typical, usable_channels
 
@@ -44,7 +45,7 @@ def centre_days(
         chosen = np.array(days) == day
         loaded = span_covariances(covariances[chosen], spans, basis)
         white = whiteners[day] = _mean_whiteners(loaded[:: -(-len(loaded) // CENTRING_TRIALS)])
-        found = flatten(spectral(white @ loaded @ white, _log))
+        found = _tangents(white, loaded)
         vectors[chosen] = found - _robust_mean(found)
     radii = np.median(np.linalg.norm(vectors, axis=-1), axis=0).clip(1e-6)
     return TangentSpace(spans, basis, whiteners[days[-1]], radii.astype(np.float64)), tempered(vectors, radii)
@@ -54,9 +55,15 @@ def _mean_whiteners(loaded: NDArray[np.floating]) -> NDArray[np.floating]:
     """Return the inverse root of each span's Riemannian mean, by two steps from the arithmetic one."""
     white = spectral(np.stack([typical(span) for span in loaded.swapaxes(0, 1)]), lambda power: power**-0.5)
     for _ in range(2):
-        step = unflatten(_robust_mean(flatten(spectral(white @ loaded @ white.mT, _log))))
+        step = unflatten(_robust_mean(_tangents(white, loaded)))
         white = spectral(step, lambda log: np.exp(-log / 2)) @ white
     return spectral(white.mT @ white, np.sqrt)
+
+
+def _tangents(white: NDArray[np.floating], loaded: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Return (n_trials, n_spans, n_entries) for (n_trials, n_spans, size, size), whitened by (n_spans, size, size)."""
+    batches = np.array_split(loaded, len(loaded) // 8 + 1)
+    return np.concatenate(side_by_side(lambda batch: flatten(spectral(white @ batch @ white.mT, _log)), batches))
 
 
 def _robust_mean(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
