@@ -13,6 +13,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe cannot hold every word
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # decoder/threads.py says why
+    sys.setswitchinterval(0.001)  # or a trial waits 5 ms for each turn beside a busy thread
     _quieten_lsl()
     try:
         from .app import app

@@ -112,6 +112,11 @@ class Model:
         vector = self.decoder.vectors(features)[0].astype(np.float32)
         return Decoding(vector, probabilities, order, float(probabilities[order[0]]), centre, prior)
 
+    def warm_up(self) -> None:
+        """Work out now what the first decoding would otherwise have to."""
+        if self.kind != "own":
+            self.decode(np.tile(np.eye(len(self.channels), dtype=np.float32), (1, len(self.bands_hz), 1, 1)))
+
     def _sharpness(self, day: str) -> float:
         known = day in self.tried_days or not self.tried_days
         return self.sharpness * (1 if known else 1 - NEW_DAY / len(self.tried_days))

@@ -43,11 +43,16 @@ def scatter(mesh: Mesh, count: int) -> Particles:
 
 def fog(picture: Image.Image, count: int) -> Particles:
     """Return a haze with no surface and no outline, in pale tints of the picture's colours."""
+    pixels = np.asarray(picture.resize((8, 8), Image.Resampling.NEAREST).convert("RGB")).reshape(-1, 3)
+    tints = (0.4 * pixels + 0.3 * PALE.sum(axis=0)).astype(np.uint8)
+    return Particles(*_haze(count), np.tile(tints, (count // len(tints) + 1, 1))[:count])
+
+
+@lru_cache(maxsize=1)
+def _haze(count: int) -> tuple[np.ndarray, np.ndarray]:
     positions = _jitter(count) * (FOG_SPREAD / BLUR)
     positions /= np.maximum(np.linalg.norm(positions, axis=1, keepdims=True), 1) ** 2  # strays come back inside
-    pixels = np.asarray(picture.resize((8, 8), Image.Resampling.NEAREST).convert("RGB")).reshape(-1, 3)
-    colours = 0.4 * pixels[np.arange(count) % len(pixels)] + 0.3 * PALE.sum(axis=0)
-    return Particles(positions, unit(positions), colours.astype(np.uint8))
+    return positions, unit(positions)
 
 
 @lru_cache(maxsize=2)

@@ -60,15 +60,16 @@ class Shapes:
         baked = ([key for key in good if cache.has_mesh(concept, key, recipe)] for recipe in self._recipes.values())
         return photos_with(catalogue, next(filter(None, baked), good))
 
-    def at_once(self, subject: Subject) -> Shape:
-        """Return the best shape that takes no waiting: a cached mesh, else a cut-out's sketch, else fog."""
+    def at_once(self, subject: Subject, sketch: bool = True) -> Shape:
+        """Return the best shape that takes no waiting: a cached mesh, else a cut-out's `sketch`, else fog."""
         cache = self._cache(subject.catalogue)
         others = map(subject.catalogue.key, self.ready(subject.catalogue, subject.concept, subject.blocked))
         for each in dict.fromkeys([known_source(cache, subject) or subject.key, *others]):
             if shape := self._cached(subject, each, self._recipes):
                 return shape
-        picture = shrunk(subject.picture(), SKETCH_SIDE)
-        if not is_cut_out(picture) or picture.getbbox() is None:
+        picture = subject.picture()
+        picture = shrunk(picture, SKETCH_SIDE) if sketch and picture.has_transparency_data else picture
+        if not (sketch and is_cut_out(picture) and picture.getbbox()):
             return self.fog(subject.key, picture)
         mesh = inflate(cut_out(picture), form_of(subject.concept), SKETCH_CELLS)
         return Shape(subject.key, SKETCH, mesh, scatter(mesh, self._settings.particles), subject.key)

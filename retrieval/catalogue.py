@@ -162,7 +162,7 @@ class Catalogue:
                 f"A vector of shape {query.shape} cannot search {self.path}, which is {self.cls.shape[1]} wide. "
                 f"Use the catalogue's encoder, {self.encoder.model}."
             )
-        length = np.linalg.norm(query)
+        length = math.sqrt(query @ query)
         if k < 1 or not 0 < length < np.inf:
             return []
         barred = self.contents.places["key"][list(blocked)]

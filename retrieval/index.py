@@ -18,12 +18,15 @@ import numpy as np
 from ..base.vectors import unit
 from .store import IndexSpec
 
+if sys.platform != "win32":
+    import resource
+
 BLOCK = 2**14
 K = 10
 QUERIES = 300
 """Of each kind. Half choose the settings, and half measure them."""
 SHORTEST_LIST = 256
-WANTED_RECALL = 0.993
+WANTED_RECALL = 0.99
 NEAR_BEST = 0.005
 PROBES = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 SHORTLISTS = (64, 128, 192, 256, 384, 512, 768, 1024)
@@ -58,7 +61,8 @@ class Index:
             found = self._index.search(query[None], self._spec.shortlist + 4 * max(0, k - K))[1][0]
             photos = np.sort(found[found >= 0])
             _prefetch(self._vectors, photos)
-            return photos, np.einsum("pw,w->p", widen(self._vectors[photos]), query)  # BLAS has threads of its own
+            rows = widen(self._vectors.take(photos, axis=0))
+            return photos, np.einsum("pw,w->p", rows, query)  # BLAS has threads of its own
         finally:
             faiss.omp_set_num_threads(threads)
 
@@ -74,11 +78,9 @@ def _prefetch(vectors: np.ndarray, rows: np.ndarray) -> None:
     Asking takes as long as the search itself, so it is left out where a few rows turn out to be in memory.
     """
     if sys.platform != "win32" and isinstance(mapped := vectors.base, np.memmap):
-        from resource import RUSAGE_SELF, getrusage
-
-        faults = getrusage(RUSAGE_SELF).ru_majflt
-        vectors[rows[:: len(rows) // 4 + 1], 0]
-        if getrusage(RUSAGE_SELF).ru_majflt == faults:
+        faults = resource.getrusage(resource.RUSAGE_SELF).ru_majflt
+        vectors[rows[:: len(rows) // 4 + 1], 0]  # reads four of them
+        if resource.getrusage(resource.RUSAGE_SELF).ru_majflt == faults:
             return
         mapping: Any = mapped.base
         size = vectors.strides[0]

@@ -98,6 +98,7 @@ def holds(claim: DecidedClaim, truth: str) -> bool:
     return belongs(truth, claim.roots or (claim.example,))
 
 
+@lru_cache(maxsize=2)
 def kinds_of(model: Model) -> Kinds:
     """A model names its own kinds, so that a session replays without its catalogue."""
     sharing = model.sharing

@@ -81,7 +81,10 @@ class Display:
         new = [key for key in dict.fromkeys(keys) if key not in self._held] if state.guess else []
         if keys:
             with self._diagnostics.reporting("pictures"):
-                self._held |= {subject.key: self._shapes.at_once(subject) for subject in self._subjects(new)}
+                # A rival's few particles are still on their way when its mesh comes, so it needs no sketch.
+                rivals = [each.picture for each in state.guess.hypotheses[1:]] if state.guess else []
+                for subject in self._subjects(new):
+                    self._held[subject.key] = self._shapes.at_once(subject, sketch=subject.key not in rivals)
                 for key in set(new) - self._held.keys():
                     self._held[key] = self._given(key) or self._shapes.fog(key, self._picture(key))
                 self._send_shapes()

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...base.errors import InputError
 from ...decoder.model import Model
+from ..claims.choice import kinds_of
 from ..engine.events import ModelChanged, ModelSpec
 from ..store.examples import Examples
 from ..store.session import Session
@@ -98,10 +99,12 @@ class Learner:
         self._start()
 
     def _keep(self, spec: ModelSpec, built: fitting.Built) -> fitting.Built:
-        """A model is put to use only once the session has its own copy."""
+        """A model is put to use only once the session has its own copy, and no trial would wait for its tables."""
         self._session.keep_model(built.model)
         if not spec.excluded:
             self._calibration.keep_model(spec, built.model)
+        built.model.warm_up()
+        kinds_of(built.model)
         return built
 
     def _precedes(self, spec: ModelSpec) -> bool:

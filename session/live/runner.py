@@ -4,6 +4,7 @@ One thread takes everything from the inbox, turns it into events for the engine,
 engine's state calls for. Nothing slow runs on it.
 """
 
+import gc
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -102,6 +103,8 @@ class SessionRunner:
             self.closing.enter_context(self.recording)
             self.dispatch(events.Opened(part=self.recording.part, at=_now(), version=version("dreamwalking")))
             self.start()
+            gc.freeze()  # a full collection would go through the whole catalogue, perhaps in the middle of a trial
+            self.closing.callback(gc.unfreeze)
             while self.engine.phase != "finished":
                 with self._surviving(), suppress(Empty):
                     self._take(self.connections.inbox.get(timeout=0.1))

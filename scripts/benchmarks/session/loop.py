@@ -21,13 +21,10 @@ RATE_HZ = 512
 
 
 def latency(rig: Rig, trials: int) -> None:
-    """With the starter, the anchors are the candidates and their meshes are cached. Otherwise all concepts are."""
-    starter = rig.catalogue.path == STARTER.resolve()
-    if starter:
-        rig.run("bake", *rig.names)
+    """As by default: all concepts are candidates, no mesh is baked, and each word is learnt from."""
     amplifier, since = TimedAmplifier(rig.brain), time.perf_counter()
     amplifier.keep_sending()
-    rig.start("live", "--no-realign", "--candidates", "anchors" if starter else "all")
+    rig.start("live", "--no-realign")
     rig.wait_for_session()
     print(f"From the command to a live session: {time.perf_counter() - since:.1f} s")
     process = psutil.Process(rig.process.pid)
