@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 PARTICIPANT = "simulated"
 ANCHORS = ("dog", "bird", "fish", "cup", "scissors", "chair", "apple", "aeroplane", "flower", "guitar")
-BLOCKS = 6
+BRIEF = {"blocks": 6, "practice_trials": 0, "rest_open_s": 20.0, "rest_closed_s": 10.0, "preview_s": 1.0}
+"""A simulated person needs no practice, and little time to rest or to look."""
 HEADLESS_TRIALS = 10
 
 
@@ -48,7 +49,7 @@ def demo(
 
     base = load_settings().changed("server", port=0).changed("session", publish_markers=False)
     base = base.changed("speech", enabled=not headless)
-    base = base.changed("calibration", blocks=BLOCKS, anchors=base.calibration.anchors if catalogue_folder else ANCHORS)
+    base = base.changed("calibration", **BRIEF, anchors=base.calibration.anchors if catalogue_folder else ANCHORS)
     settings = settings_from(config, base=base)
     participant, catalogue = Participant(PARTICIPANT), Catalogue.open(catalogue_folder or STARTER)
     brain = Brain(catalogue, signal_uv, seed=seed, channels=CAP_32)

@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 from scipy.fft import dct, idct
-from scipy.signal import detrend
 
+from ..acquisition.channels.spectra import detrended
 from ..decoder.data import ConceptSpace, Trials
 from ..decoder.fitting.fit import held_out_scores
 from ..decoder.own.kind import resampled
@@ -103,7 +103,7 @@ def _samples(trials: LabelledTrials, design: Design, part: Part) -> tuple[Floats
             frequencies_hz > FAST_HZ,
         )
         for epoch in samples_uv:
-            waves = np.asarray(dct(detrend(epoch), norm="ortho")) * inside
+            waves = np.asarray(dct(detrended(epoch), norm="ortho")) * inside
             waves = part.slow.T @ part.slow @ (waves * ~fast) + part.fast.T @ part.fast @ (waves * fast)
             epoch[:] = np.asarray(idct(waves, norm="ortho"))
         samples_uv += (

@@ -2,12 +2,13 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -90,10 +91,11 @@ class Shapes:
             for name, queue in self._queues.items():
                 queue.want(self._wanted if name == BUILT_IN else [])
 
-    def prepare(self, subjects: Sequence[Subject], on_problem: Callable[[str], None]) -> None:
+    def prepare(self, wanted: Iterable[Subject], on_problem: Callable[[str], None]) -> None:
         """Bake the best photos of these subjects' concepts, in this order, whenever nothing is asked for."""
-        if subjects and self._maker is None and is_cut_out(subjects[0].picture()):
-            subjects = subjects[:CUT_OUTS_AHEAD]
+        subjects = list(islice(rest := iter(wanted), CUT_OUTS_AHEAD))
+        if subjects and (self._maker or not is_cut_out(subjects[0].picture())):
+            subjects += rest
         for name, queue in self._queues.items():
             queue.add_ahead([Request(subject, on_problem) for subject in subjects if name == BUILT_IN], afresh=True)
 

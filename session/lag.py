@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import trim_mean
 
 from ..acquisition.live.source import Chunk, Source, SourceError
 from ..acquisition.timing.photodiode import LATEST_S, find_flashes
@@ -149,7 +148,8 @@ class LagMeter:
                 f"No channel that was read shows more than {most} of the {len(stamps)} flashes. Fix the photodiode to "
                 "the middle of a lens, shade it from the room, and check its input."
             )
-        lag_s = float(trim_mean(found_s, 0.1))
+        tenth = len(found_s) // 10
+        lag_s = float(np.sort(found_s)[tenth : len(found_s) - tenth].mean())
         return Lag(
             lag_ms=round(1000 * lag_s, 2),
             jitter_ms=round(1000 * float(found_s.std(ddof=1)), 2),

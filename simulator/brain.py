@@ -1,16 +1,18 @@
 """Simulated EEG: 1/f background, alpha, blinks, mains, and rhythms whose size depends on what is imagined or seen."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.signal import butter, lfilter, sosfilt, sosfreqz
 
 from ..acquisition.channels.layout import scalp_xy
 from ..acquisition.channels.montage import PRESETS
 from ..retrieval.catalogue import Catalogue
+from .noise import Noise
 
 CAP_64, CAP_32 = tuple(PRESETS["gtec64"].split()), tuple(PRESETS["acticap64"].split()[:32])
 SOURCES = 8
-BACKGROUND_UV, ALPHA_UV, BLINK_UV, MAINS_UV = 12.0, 5.0, 120.0, 2.0
+BACKGROUND_UV, ALPHA_UV, BLINK_UV, MAINS_UV = 9.85, 5.0, 120.0, 2.0
 CLOSED_EYES_GAIN = 3.0
 SEEING_GAIN, EVOKED_GAIN = 1.5, 3.0
 """Against imagining: how much further seeing moves each rhythm, and how large the evoked response is."""
@@ -60,11 +62,9 @@ class Brain:
         after_s = np.arange(int(EVOKED_S * rate_hz)) / rate_hz
         self._peaks = np.exp(-0.5 * ((after_s - np.linspace(0.12, 0.38, SOURCES)[:, None]) / PEAK_WIDTH_S) ** 2)
 
-        self._poles = np.exp(-2 * np.pi * np.array(CORNERS_HZ) / rate_hz)
-        self._background_state = np.zeros((len(CORNERS_HZ), len(places), 1))
-        self._band: NDArray = np.asarray(butter(2, (8, 13), "band", fs=rate_hz, output="sos"))
-        self._band_gain = np.sqrt(np.mean(np.abs(sosfreqz(self._band, 4096)[1]) ** 2))
-        self._band_state = np.zeros((len(self._band), SOURCES + 2, 2))
+        background, rhythms = self._random.spawn(2)
+        self._background = Noise(len(places), rate_hz, partial(_falling, rate_hz=rate_hz), background)
+        self._rhythms = Noise(SOURCES + 2, rate_hz, _alpha_band, rhythms)
         self._count, self._next_blink_s = 0, 2.0
 
     def imagine(self, concept: str, seconds: float) -> None:
@@ -83,30 +83,19 @@ class Brain:
         """Return the next samples in microvolts, (n_channels, count)."""
         time_s = (self._count + np.arange(count)) / self.rate_hz
         self._count += count
-        noise = self._random.standard_normal((SOURCES + 2, count)) / self._band_gain
-        rhythms, self._band_state = sosfilt(self._band, noise, zi=self._band_state)
+        rhythms = self._rhythms.take(count)
         rhythms[:2] *= CLOSED_EYES_GAIN if self.eyes_closed else 1.0
         rhythms[2:, : self._imagining] *= self._gains[:, None]
         self._imagining = max(self._imagining - count, 0)
         evoked, self._evoked = self._evoked[:, :count], self._evoked[:, count:]
         rhythms[2:, : evoked.shape[1]] += evoked
-        eeg = self._spread @ self._background(count) + self._alpha @ rhythms[:2] + self._signal @ rhythms[2:]
+        eeg = self._spread @ self._background.take(count) + self._alpha @ rhythms[:2] + self._signal @ rhythms[2:]
         eeg += self._blink * self._blinks(time_s) + self._mains * np.sin(2 * np.pi * 50 * time_s)
         return eeg.astype(np.float32)
 
     def _modulate(self, log_gains: NDArray, seconds: float) -> None:
         self._gains = np.exp(log_gains + 0.2 * self._random.standard_normal(SOURCES))
         self._imagining = round(seconds * self.rate_hz)
-
-    def _background(self, count: int) -> NDArray:
-        white = self._random.standard_normal((len(self.channels), count))
-        total = np.zeros_like(white)
-        for index, pole in enumerate(self._poles):
-            part, self._background_state[index] = lfilter(
-                [np.sqrt(1 - pole**2)], [1, -pole], white, zi=self._background_state[index]
-            )
-            total += part
-        return total / len(self._poles)
 
     def _blinks(self, time_s: NDArray) -> NDArray:
         lids = np.zeros_like(time_s)
@@ -115,3 +104,14 @@ class Brain:
             if self._next_blink_s + BLINK_S > time_s[-1]:
                 return lids * (not self.eyes_closed)
             self._next_blink_s += BLINK_S + self._random.exponential(1 / BLINKS_PER_S)
+
+
+def _falling(frequencies_hz: NDArray, rate_hz: float) -> NDArray:
+    poles = np.exp(-2 * np.pi * np.array(CORNERS_HZ) / rate_hz)[:, None]
+    return np.abs((np.sqrt(1 - poles**2) / (1 - poles * np.exp(-2j * np.pi * frequencies_hz / rate_hz))).sum(axis=0))
+
+
+def _alpha_band(frequencies_hz: NDArray) -> NDArray:
+    """The gain of a second-order Butterworth filter from 8 to 13 Hz."""
+    width = (13 - 8) * frequencies_hz
+    return width**2 / np.hypot(width**2, (frequencies_hz**2 - 8 * 13) ** 2)

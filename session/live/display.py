@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 
@@ -50,7 +50,7 @@ class Display:
         self._given = partial(given_shape, catalogue, particles=settings.mesh.particles)
         self._picture = lru_cache(maxsize=16)(self._load)
 
-    def prepare(self, keys: Sequence[str]) -> None:
+    def prepare(self, keys: Iterable[str]) -> None:
         """Have the meshes of these pictures' concepts made, in this order, whenever no trial waits for one."""
         self._later(lambda: self._shapes.prepare(self._subjects(keys), self._on_problem))
 
@@ -97,7 +97,7 @@ class Display:
                 self._send_pictures(state.trial, keys)
                 if new:
                     first = [state.verdict.picture] if state.verdict and state.verdict.picture else []
-                    subjects = self._subjects([*first, *keys])
+                    subjects = list(self._subjects(dict.fromkeys([*first, *keys])))
                     self._shapes.request(subjects, partial(self._later, self._on_shape), self._on_problem)
 
     def _send_pictures(self, trial: int | None, keys: Sequence[str]) -> None:
@@ -105,16 +105,15 @@ class Display:
             if self._is_news(f"picture {slot}", key):
                 self._clients.publish(_picture_frame(trial, slot, key, self._picture(key)))
 
-    def _subjects(self, keys: Sequence[str]) -> list[Subject]:
+    def _subjects(self, keys: Iterable[str]) -> Iterator[Subject]:
         """Leave out the pictures that need no mesh made."""
-        guess, blocked, subjects = self._state and self._state.guess, frozenset(blocked_pictures()), []
+        guess, blocked = self._state and self._state.guess, frozenset(blocked_pictures())
         concepts = {each.picture: each.concept for each in guess.hypotheses} if guess else {}
-        for key in dict.fromkeys(keys):
+        for key in keys:
             photo = self._local.photo_with_key(key)
             concept = concepts.get(key) or (None if photo is None else self._local.concept_of(photo))
             if key != BLOCKED and concept and not self._local.concept(concept).solid:
-                subjects.append(Subject(self._local, concept, key, partial(self._picture, key), blocked))
-        return subjects
+                yield Subject(self._local, concept, key, partial(self._picture, key), blocked)
 
     def _on_shape(self, shape: Shape) -> None:
         if shape.key in self._held:

@@ -83,7 +83,7 @@ class LiveRunner(SessionRunner):
         self._exclude(self.screen.absent - self.excluded)
         candidates, model = self.engine.plan.candidates, self._learner.model
         likely = likely_shown(model, candidates, self.catalogue)  # also reads WordNet before the first trial needs it
-        self.display.prepare([key for concept in likely for key in self._guesses.pictures_of(concept, 1)])
+        self.display.prepare(key for concept in likely for key in self._guesses.pictures_of(concept, 1))
         if model.score.advice in ("no-signal", "confounded"):
             self.diagnostics.report("the calibration", model.score.reason)
 

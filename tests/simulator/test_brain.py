@@ -3,6 +3,7 @@ import pytest
 from scipy.signal import welch
 
 from dreamwalking.simulator.brain import Brain
+from dreamwalking.simulator.noise import Noise
 from dreamwalking.tests.lab import CATALOGUE, CONCEPT
 
 
@@ -48,3 +49,11 @@ def test_seeing_moves_the_rhythms_as_imagining_does_but_further_and_evokes_a_res
     assert seen.std() > 1.2 * imagined.std()
     imagined, seen = np.diff(samples.mean(axis=2), axis=1)[:, 0]
     assert seen[:, :64].std() > 3 * max(seen[:, 64:].std(), imagined[:, :64].std())
+
+
+def test_noise_has_unit_power_throughout_and_does_not_depend_on_how_it_is_taken():
+    whole, pieces = (Noise(200, 100, lambda hz: 1 / (1 + hz), np.random.default_rng(0)) for _ in range(2))
+    samples = whole.take(2000)
+    assert np.array_equal(samples, np.hstack([pieces.take(count) for count in (1, 399, 400, 3, 1197)]))
+    assert samples.reshape(200, 20, 100).var(axis=(0, 2)) == pytest.approx(np.ones(20), abs=0.15)
+    assert np.abs(np.diff(samples)).mean(axis=0).max() < 1.25 * np.abs(np.diff(samples)).mean()  # no seams
