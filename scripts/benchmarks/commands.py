@@ -32,7 +32,8 @@ def write_runs(folder: Path, trials: int, seed: int) -> list[Path]:
             brain.imagine(vocabulary.require(word), WINDOW_S)
             parts.append(brain.take(round(TRIAL_S * brain.rate_hz)))
         raw = mne.io.RawArray(1e-6 * np.hstack(parts), mne.create_info(list(brain.channels), brain.rate_hz, "eeg"))
-        raw.set_annotations(mne.Annotations(2 + TRIAL_S * np.arange(len(words)), WINDOW_S, words))
+        markers = [f"imagine/{word}" for word in words]
+        raw.set_annotations(mne.Annotations(2 + TRIAL_S * np.arange(len(words)), WINDOW_S, markers))
         paths.append(folder / f"{seed}-{number}_raw.fif")
         raw.save(paths[-1])
     return paths
@@ -58,11 +59,9 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["DREAMWALKING_HOME"] = str((root := keep or Path(scratch)) / "home")
         timed("--help", "--help")
-        timed("catalogue search", "catalogue", "search", STARTER, "dog")
         for count in trials or (120, 1200):
             (folder := root / str(count)).mkdir(parents=True)
-            runs, later, who = write_runs(folder, count, 0), write_runs(folder, count, 1), ("--participant", count)
-            timed(f"inspect, {count} trials", "inspect", *runs)
+            runs, later, who = write_runs(folder, count, 0), write_runs(folder, count, 1), ("--participant", f"P{count}")
             timed(f"calibrate --from, {count} trials", "calibrate", *who, "--from", *runs)
             timed(f"replay, {count} trials", "replay", *later, *who)
             timed(f"learn, {count} trials", "learn", *later, *who)
