@@ -19,7 +19,7 @@ class PackedLinear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         self._weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), USUAL_ROWS)
-        self._bias = None if layer.bias is None else layer.bias.detach()
+        self._bias = None if layer.bias is None else layer.bias.detach().clone()
 
     def forward(self, values: torch.Tensor) -> Any:
         """Map (..., n_inputs) to (..., n_outputs)."""

@@ -61,6 +61,8 @@ class Transformers:
             ) from error
         self._network = network.to(device)
         pack_linear_layers(network)
+        for weights in network.parameters():
+            weights.data = weights.data.clone()  # or they would keep the whole file in memory, beside its packed copy
         self._padding = ThinPadding(network.model) if is_tested("transformers") else None
         self._features, self._tokenizer = processor.feature_extractor, processor.tokenizer
         multilingual = network.config.vocab_size >= 51865

@@ -77,7 +77,10 @@ def read_with_mne(path: Path) -> Signals:
 
 
 def _open(path: Path, ending: str) -> Any:
-    content = mne.what(path) if path.name.lower().endswith((".fif", ".fif.gz")) else "raw"
+    if is_fif := path.name.lower().endswith((".fif", ".fif.gz")):
+        with contextlib.suppress(Exception):  # `what` takes a second to load, so the usual kind is tried first
+            return mne.io.read_raw_fif(path)
+    content = mne.what(path) if is_fif else "raw"
     if content == "epochs":
         return mne.read_epochs(path, proj=False)
     if content not in ("raw", "unknown"):

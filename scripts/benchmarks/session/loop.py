@@ -14,14 +14,14 @@ from ....retrieval.catalogue import STARTER, Catalogue
 from ....session.offline.replay import replay, verified
 from ....simulator.amplifier import Amplifier
 from ....simulator.person import SimulatedPerson
-from .rig import COMMAND, Rig, own_gb
+from .rig import COMMAND, Rig
 from .stopwatch import WINDOW_S, TimedAmplifier, TimedPerson
 
 RATE_HZ = 512
 
 
 def latency(rig: Rig, trials: int) -> None:
-    """As by default: all concepts are candidates, no mesh is baked, and each word is learnt from."""
+    """As by default: all concepts are candidates, no mesh is baked, Whisper is loaded and each word is learnt from."""
     amplifier, since = TimedAmplifier(rig.brain), time.perf_counter()
     amplifier.keep_sending()
     rig.start("live", "--no-realign")
@@ -38,7 +38,7 @@ def latency(rig: Rig, trials: int) -> None:
     person.start()
     while len(person.latencies) < trials and person.is_alive():
         time.sleep(0.2)
-    print(f"The session's own process, mapped files aside: {own_gb(process):.2f} GB")
+    print(f"Memory of all its processes: {rig.memory_mb():.0f} MB of PSS")
     rig.end()
     amplifier.close()
     median, p95, worst = np.percentile([ms for _, ms in person.latencies], (50, 95, 100))
@@ -78,7 +78,7 @@ def demo() -> None:
 
 def main(what: Literal["latency", "replay", "demo"], trials: int = 100, catalogue: Path = STARTER) -> None:
     # An hour's words would arrive within a minute, far faster than they can be learnt from.
-    settings = "speech.enabled = false\n" + "adaptation.enabled = false" * (what == "replay")
+    settings = "speech.enabled = false\nadaptation.enabled = false" * (what == "replay")
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder), Catalogue.open(catalogue), RATE_HZ, settings)
         if what == "demo":

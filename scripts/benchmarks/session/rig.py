@@ -87,10 +87,10 @@ class Rig:
         return self.process.wait(60)
 
     def memory_mb(self) -> float:
-        """Of the command and its job processes."""
+        """Of the command and its job processes, as PSS: a page that several of them share counts once."""
         process = psutil.Process(self.process.pid)
-        processes = (process, *process.children(recursive=True))
-        return sum(getattr(each.as_dict(["memory_info"])["memory_info"], "rss", 0) for each in processes) / 1e6
+        found = (each.as_dict(["memory_full_info"])["memory_full_info"] for each in (process, *process.children(True)))
+        return sum(getattr(each, "pss", getattr(each, "uss", 0)) for each in found) / 1e6
 
     def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
         return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", check=False)
