@@ -33,7 +33,7 @@ from .subject import Shape, Subject
 
 FOG, SKETCH = "fog", "sketch"
 SKETCH_SIDE, SKETCH_CELLS = 80, 900
-MEMORY_BYTES = 128 << 20
+MEMORY_BYTES = 64 << 20
 CUT_OUTS_AHEAD = 16
 """A cut-out's built-in mesh comes in a moment, so only the likeliest are made ahead."""
 

@@ -77,7 +77,7 @@ def load_dinov2(name: str) -> Any:
     from transformers.utils import logging
 
     from ..base.device import best_device
-    from ..base.onednn import pack_linear_layers
+    from ..base.packing import pack_linear_layers
 
     logging.disable_progress_bar()
     device = best_device()

@@ -1,8 +1,9 @@
 """Two ways to run Whisper, reduced to what the search needs: the odds of the next token."""
 
 import functools
+import sys
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from ..base.device import best_device
 from ..base.errors import InputError
 from ..base.extras import require
 from ..base.hub import cached_first
-from ..base.onednn import pack_linear_layers
+from ..base.packing import fits_16_bits, pack_linear_layers
 from ..base.versions import is_tested
 from .audio import RATE_HZ
 from .padding import ThinPadding
@@ -41,6 +42,8 @@ def load_backend(backend: str, model: str, language: str) -> WhisperBackend:
 
 class Transformers:
     def __init__(self, model: str, language: str, device: str) -> None:
+        if device == "cpu":
+            sys.modules.setdefault("triton", cast(Any, None))  # or transformers loads this GPU compiler, of 100 MB
         from transformers import WhisperForConditionalGeneration, WhisperProcessor
         from transformers.utils import logging
 
@@ -61,8 +64,7 @@ class Transformers:
             ) from error
         self._network = network.to(device)
         pack_linear_layers(network)
-        for weights in network.parameters():
-            weights.data = weights.data.clone()  # or they would keep the whole file in memory, beside its packed copy
+        _shrink(network)
         self._padding = ThinPadding(network.model) if is_tested("transformers") else None
         self._features, self._tokenizer = processor.feature_extractor, processor.tokenizer
         multilingual = network.config.vocab_size >= 51865
@@ -100,6 +102,16 @@ class Transformers:
             return network.proj_out(hidden[:, -1])
 
         return step
+
+
+def _shrink(network: Any) -> None:
+    """Once the linear layers are packed, the few other weights would keep the whole file mapped beside them."""
+    if not isinstance(network.proj_out, torch.nn.Linear):  # which shares the tokens' weights
+        tokens = network.model.decoder.embed_tokens
+        if fits_16_bits(tokens.weight):
+            tokens.half().register_forward_hook(lambda _, __, vectors: vectors.float())
+        for weights in network.parameters():
+            weights.data = weights.data.clone()
 
 
 class OpenAI:

@@ -14,7 +14,7 @@ from transformers.utils import logging
 
 from ...base.errors import InputError
 from ...base.hub import cached_first
-from ...base.onednn import pack_linear_layers
+from ...base.packing import pack_linear_layers
 from ...retrieval.encoder import pixels_of
 from ..settings import FINDERS
 

@@ -61,7 +61,8 @@ def main(
         timed("--help", "--help")
         for count in trials or (120, 1200):
             (folder := root / str(count)).mkdir(parents=True)
-            runs, later, who = write_runs(folder, count, 0), write_runs(folder, count, 1), ("--participant", f"P{count}")
+            runs, later = write_runs(folder, count, 0), write_runs(folder, count, 1)
+            who = "--participant", f"P{count}"
             timed(f"calibrate --from, {count} trials", "calibrate", *who, "--from", *runs)
             timed(f"replay, {count} trials", "replay", *later, *who)
             timed(f"learn, {count} trials", "learn", *later, *who)

@@ -6,13 +6,14 @@ from dreamwalking.base.versions import NEWEST_TESTED, is_tested
 COMPARE = """
 import platform
 import torch
-from dreamwalking.base.onednn import pack_linear_layers
+from dreamwalking.base.packing import pack_linear_layers
 from dreamwalking.base.versions import NEWEST_TESTED
 
 if too_new:
     NEWEST_TESTED["torch"] = (2, 0)
 torch.manual_seed(0)
 model = torch.nn.Sequential(torch.nn.Linear(40, 70), torch.nn.Sequential(torch.nn.Linear(70, 33, bias=False)))
+model[0].weight.data = model[0].weight.data.half().float()
 inputs = [torch.randn(1, 40), torch.randn(3, 9, 40)[:, -1], torch.randn(40, 300, 2).permute(2, 1, 0)]
 with torch.inference_mode():
     expected = [model(values) for values in inputs]
