@@ -1,6 +1,8 @@
 """Jobs for a `JobProcess`: from an utterance to the name of an object, or to "say it again"."""
 
+import ctypes
 import functools
+import platform
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -59,6 +61,8 @@ def warm_up(settings: SpeechSettings, phrases: Mapping[str, str]) -> None:
     """Load the model and run it once, so that the first word is as quick as the rest."""
     beep = np.pad(8000 * np.sin(0.2 * np.arange(4000)), 2000).astype(np.int16)
     hear(settings.model_copy(update={"max_seconds": 1.0}), phrases, beep, 16_000)
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # gives back the 50 MB that loading has left unused
 
 
 def judge(found: Mapping[str, float], lexicon: Lexicon) -> Hearing:
