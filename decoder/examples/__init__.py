@@ -1,1 +1,1 @@
-"""Two decoders to name in `decoder.recipe`, or to copy. docs/own-decoder.md explains them."""
+"""Two decoders to name in `decoder.recipe`, or to copy. docs/guides/own-decoder.md explains them."""

@@ -12,7 +12,7 @@ from dreamwalking.protocol import client
 from dreamwalking.session.offline.replay import replay, verified
 from dreamwalking.tests.lab import CONCEPT, calibrate
 
-PAGE = (Path(__file__).parents[2] / "docs/own-decoder.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/guides/own-decoder.md").read_text(encoding="utf-8")
 FAULTS = """
 import pathlib, time
 def moody(info):
