@@ -6,7 +6,7 @@ from .errors import InputError
 
 
 def how_to_install(extra: str) -> str:
-    return f'In the DreamWalking folder, run `pip install ".[{extra}]"`, or with uv `uv sync --inexact --extra {extra}`'
+    return f'In the DreamWalking folder, run `pip install ".[{extra}]"`, with `uv` before it if you use uv'
 
 
 def require(extra: str, module: str, purpose: str) -> None:

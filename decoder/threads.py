@@ -6,23 +6,32 @@ make a fit ten times slower, and their number changes the last digits of a resul
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 MOST_THREADS = 4
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_holding = threading.Lock()
+_limits: list[Any] = []
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    with _controller(len(sys.modules)).limit(limits=1, user_api="blas"):
+    """The limit is the whole process's, so it is lifted only when the last thread that needs it is done."""
+    with _holding:
+        _limits.append(_controller(len(sys.modules)).limit(limits=1, user_api="blas"))
+    try:
         yield
+    finally:
+        with _holding:
+            _limits.pop().restore_original_limits()
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

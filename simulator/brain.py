@@ -16,6 +16,8 @@ BACKGROUND_UV, ALPHA_UV, BLINK_UV, MAINS_UV = 9.85, 5.0, 120.0, 2.0
 CLOSED_EYES_GAIN = 3.0
 SEEING_GAIN, EVOKED_GAIN = 1.5, 3.0
 """Against imagining: how much further seeing moves each rhythm, and how large the evoked response is."""
+WOBBLE = 0.2
+"""How much the logarithm of a rhythm's size varies between imaginings of one concept."""
 EVOKED_S, PEAK_WIDTH_S = 0.5, 0.04
 BLINK_S, BLINKS_PER_S = 0.3, 0.2
 CORNERS_HZ = (0.3, 1.5, 7.0, 35.0)
@@ -94,7 +96,7 @@ class Brain:
         return eeg.astype(np.float32)
 
     def _modulate(self, log_gains: NDArray, seconds: float) -> None:
-        self._gains = np.exp(log_gains + 0.2 * self._random.standard_normal(SOURCES))
+        self._gains = np.exp(log_gains + WOBBLE * self._random.standard_normal(SOURCES))
         self._imagining = round(seconds * self.rate_hz)
 
     def _blinks(self, time_s: NDArray) -> NDArray:

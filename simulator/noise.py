@@ -9,7 +9,7 @@ BLOCK_S = 4.0
 
 
 class Noise:
-    """Independent channels of unit variance. `amplitude` gives the spectrum's shape at frequencies in hertz.
+    """Independent channels of unit variance.
 
     Each block is drawn in the frequency domain, and fades into the next so that the power stays the same.
     """
@@ -17,6 +17,7 @@ class Noise:
     def __init__(
         self, channels: int, rate_hz: float, amplitude: Callable[[NDArray], NDArray], random: np.random.Generator
     ) -> None:
+        """`amplitude` gives the spectrum's shape (n_bins,) at frequencies (n_bins,) in hertz."""
         self._half, self._random = round(BLOCK_S * rate_hz), random
         shape = amplitude(np.fft.rfftfreq(2 * self._half, 1 / rate_hz))
         shape[[0, -1]] = 0

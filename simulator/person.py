@@ -62,11 +62,13 @@ class SimulatedPerson(threading.Thread):
                 self._amplifier.keep_up()
                 with suppress(TimeoutError):
                     self.receive(self._socket.recv(TICK_S))
-                self._act()
+                with self._amplifier.lock:  # so that a press and the imagining begin at the same sample
+                    self._act()
 
     def receive(self, data: str | bytes) -> None:
         if isinstance(data, str) and isinstance(message := SERVER_MESSAGE.validate_json(data), State):
-            self._see(message)
+            with self._amplifier.lock:
+                self._see(message)
 
     def answer(self, trial: int, word: str) -> None:
         self.send(client.Word(trial=trial, text=word))

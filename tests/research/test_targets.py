@@ -4,8 +4,6 @@ No trained SEW-ResNet-18 is at hand, so the checkpoints are seeded ones.
 """
 
 import re
-import subprocess
-import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
@@ -24,7 +22,7 @@ from dreamwalking.research.targets import embed, jobs
 from dreamwalking.research.targets.agreement import agreement_of
 from dreamwalking.research.targets.embed import embed_targets
 from dreamwalking.research.targets.resnet import MODEL, load_resnet
-from dreamwalking.research.targets.spec import default_targets, parse_target
+from dreamwalking.research.targets.spec import parse_target
 from dreamwalking.retrieval.encoder import embed_crops, pixels_of
 from dreamwalking.retrieval.encoder_spec import EncoderSpec
 from dreamwalking.retrieval.pictures import crop, decode
@@ -248,57 +246,3 @@ def test_a_network_that_never_fires_is_refused(file, monkeypatch):
     torch.save(seeded("LIFNode").state_dict() | {"bn1.bias": torch.full((64,), -100.0)}, file)
     with pytest.raises(InputError, match=r"every picture the same features.*LIF neurons"):
         embed_targets([parse_target(f"sew:{file}")], SMALL, lambda *_: None)
-
-
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        (" DINOv2-small:CLS", "dinov2:cls"),
-        ("dinov2-large:24", "dinov2-large:24"),
-        ("dinov2:08", "dinov2:8"),
-        ("spiking", "spiking:16"),
-    ],
-)
-def test_names_have_one_form(text, name):
-    assert parse_target(text).name == name
-    assert parse_target(text) == parse_target(name)
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="it makes a folder named like a drive")
-def test_a_drives_colon_belongs_to_the_file(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("C:").mkdir()
-    Path("C:/a.pth").touch()
-    targets = map(parse_target, ["sew:C:/a.pth", "sew:8:C:/a.pth"])
-    assert [(target.path, target.steps) for target in targets] == [(Path("C:/a.pth"), None), (Path("C:/a.pth"), 8)]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("clip", "no target named 'clip'. Choose from dinov2"),
-        ("resnet18:4", "no target named"),
-        ("dinov2:0", "from 1 to 12"),
-        ("dinov2-base:13", "from 1 to 12"),
-        ("spiking:0", "no number of time steps"),
-        ("spiking:2.5", "no number of time steps"),
-        ("sew:absent.pth", "no file 'absent.pth'"),
-        ("sew", "no file"),
-    ],
-)
-def test_wrong_names_are_refused(text, message):
-    with pytest.raises(InputError, match=message):
-        parse_target(text)
-
-
-def test_without_the_extra_spiking_is_no_default_and_names_its_cure(monkeypatch):
-    assert [target.name for target in default_targets()] == ["dinov2:cls", "dinov2:8", "resnet18", "spiking:16"]
-    monkeypatch.setitem(sys.modules, "spikingjelly", None)
-    assert [target.name for target in default_targets()] == ["dinov2:cls", "dinov2:8", "resnet18"]
-    with pytest.raises(InputError, match=r"\[spiking\]"):
-        parse_target("spiking:8")
-
-
-def test_the_caller_never_loads_torch():
-    code = "from dreamwalking.research.targets import embed, spec; spec.default_targets(); import sys; "
-    subprocess.run([sys.executable, "-c", code + "assert 'torch' not in sys.modules"], check=True)

@@ -150,7 +150,7 @@ def test_a_word_typed_while_the_object_is_imagined_again_answers_both_imaginings
 
 
 def test_without_a_signal_the_cloud_is_fog_and_the_console_says_why(lab):
-    calibrate(signal_uv=0)
+    assert calibrate(signal_uv=0, noise_seed=3).model.score.advice == "no-signal"
     lab.live()
     guess = lab.imagine("dog").guess
     assert guess.confidence < 0.35 and guess.coherence < 0.15

@@ -26,9 +26,10 @@ def moody(info):
 """
 
 
-def test_a_decoder_that_is_slow_and_raises_costs_one_cloud_and_is_replayed_only_when_named(lab, tmp_path):
+def test_a_decoder_that_is_slow_and_raises_costs_one_cloud_and_is_replayed_only_when_named(lab, tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1] + FAULTS)
     calibrate()
+    monkeypatch.setattr("dreamwalking.simulator.brain.WOBBLE", 0)  # or this simple decoder errs once in forty
     lab.live(toml='decoder.recipe = "mine:moody"')
     clouds = [lab.imagine("dog").guess]
     lab.say("dog")
