@@ -239,7 +239,7 @@ def test_a_visitor_chooses_and_is_offered_the_word_that_was_imagined(script, vie
     page = scene.page
     page.get_by_role("button", name="broccoli").click()
     assert script.next("choose").message.concept == "n2"
-    page.get_by_label("Only these ten").click()
+    page.get_by_label("Only these objects").click()
     assert script.next("choose").message.anchors_only
     page.get_by_label("Anything").press_sequentially("a red fox\n")
     assert script.next("choose").message.text == "a red fox"

@@ -44,7 +44,7 @@ def test_a_visitor_plays_a_trial_by_keyboard_and_another_by_voice_in_a_quest(sta
     scene = view(link, quest=True, scripts=[COUNT_WORDS], browser=browser)
     page = scene.page
 
-    page.get_by_label("Only these ten").click()
+    page.get_by_label("Only these objects").click()
     page.get_by_label("Anything").press_sequentially("apples\n")
     expect(page.get_by_role("button", name="apple")).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("Space")
