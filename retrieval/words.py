@@ -17,7 +17,7 @@ LONGEST_TEXT = 200
 
 @dataclass(frozen=True)
 class Sense:
-    concept: str | None
+    concept: str
     word: str
     """The concept's name, in the participant's language where it has one."""
     gloss: str
@@ -56,7 +56,7 @@ class Vocabulary:
         sense = self.resolve(label)
         if not (sense and sense.in_catalogue) and self._language != "en":
             sense = self._english.resolve(label) or sense
-        if sense and sense.concept and sense.in_catalogue:
+        if sense and sense.in_catalogue:
             return sense.concept
         taken = f" ({sense.word}: {sense.gloss})" if sense else ""
         raise InputError(

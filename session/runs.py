@@ -73,7 +73,7 @@ class Run:
         try:
             return vocabulary.require(trial.label)
         except InputError as error:
-            if to_learn or not (sense := vocabulary.resolve(trial.label)) or not sense.concept:
+            if to_learn or not (sense := vocabulary.resolve(trial.label)):
                 raise InputError(f"{self.path}, marker {trial.event.name}: {error}") from None
             return sense.concept
 

@@ -32,7 +32,7 @@ class Teller:
         concept, refusal = message.concept, None
         if message.text:
             sense = self._vocabulary.resolve(message.text)
-            concept = self._vocabulary.taken_as(sense.concept) if sense and sense.concept else None
+            concept = self._vocabulary.taken_as(sense.concept) if sense else None
         if (concept or message.text) and concept not in prior.candidates:
             refusal = "demo-anchors" if concept in self._catalogue.ids else "demo-unknown"
             concept = before if before in prior.candidates else prior.candidates[0]

@@ -98,7 +98,7 @@ class WordJudge:
         a painted word. Failing that, the claim may hold the word.
         """
         catalogue, sense, painted = self._catalogue, word.sense, word.painted
-        if sense is None or sense.concept is None:
+        if sense is None:
             reason = word.unheard or f"“{word.text}” does not name one object. Say or type just its name."
             cause = word.cause if word.by == "voice" else "typed"
             return Misheard(trial=trial.number, reason=reason, cause=cause), None
@@ -151,9 +151,9 @@ class WordJudge:
         sense, job = self._vocabulary.resolve(text), None
         if sense and sense.concept in self._catalogue.listed:  # nobody can paint Rex from his name
             return UnderstoodWord(text, by, sense)
-        if sense and sense.concept and self._link and self._link.paints:
+        if sense and self._link and self._link.paints:
             job = self._link.paint(sense.concept, name_of(sense.concept))
-        elif sense and sense.concept and self._settings.truth.model:
+        elif sense and self._settings.truth.model:
             english = sense.word if self._settings.speech.language == "en" else name_of(sense.concept)
             job = self._painter.submit(
                 paint_target, self._settings.truth, self._catalogue.encoder, sense.concept, english
