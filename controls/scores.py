@@ -58,9 +58,9 @@ def corrected_p(values: Floats) -> Floats:
     return np.mean(standard.max(axis=1)[:, None] >= standard[0] - 1e-6, axis=0)
 
 
-def shuffles(strata: Ints, count: int = PERMUTATIONS, seed: int = 0) -> Ints:
+def shuffles(strata: Ints, count: int = PERMUTATIONS) -> Ints:
     """Return (1 + count, n) orders that move no item out of its stratum. The first changes nothing."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     orders = np.tile(np.arange(len(strata)), (1 + count, 1))
     for stratum in np.unique(strata):
         orders[1:, strata == stratum] = rng.permuted(orders[1:, strata == stratum], axis=1)

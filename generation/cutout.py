@@ -36,9 +36,9 @@ def as_png(cutout: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def cut_out(picture: Image.Image, side: int = LONGEST_SIDE) -> Image.Image:
-    """Return the object in an RGBA picture, no larger than `side`, with a narrow clear margin."""
-    picture = shrunk(picture, side)
+def cut_out(picture: Image.Image) -> Image.Image:
+    """Return the object in an RGBA picture, no larger than `LONGEST_SIDE`, with a narrow clear margin."""
+    picture = shrunk(picture)
     alpha = np.asarray(picture.getchannel("A"), np.float32)
     if not alpha.any():
         raise InputError("The picture is wholly transparent, so it has no shape. Replace it in the catalogue.")

@@ -55,7 +55,7 @@ class Shapes:
         self._recent: OrderedDict[tuple[str, str, str], Shape] = OrderedDict()
         self._lock, self._closed = threading.Lock(), False
 
-    def ready(self, catalogue: Catalogue, concept: str, blocked: Collection[str] = ()) -> list[int]:
+    def ready(self, catalogue: Catalogue, concept: str, blocked: Collection[str]) -> list[int]:
         """Return the concept's good photos, the best first: those with the best kind of mesh that any has."""
         good = good_photos(cache := self._cache(catalogue), catalogue, concept, blocked)
         baked = ([key for key in good if cache.has_mesh(concept, key, recipe)] for recipe in self._recipes.values())

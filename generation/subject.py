@@ -23,9 +23,9 @@ class Subject:
     """The keys of pictures that must not stand in for it."""
 
     @classmethod
-    def of(cls, catalogue: Catalogue, photo: int, blocked: Collection[str] = ()) -> "Subject":
+    def of(cls, catalogue: Catalogue, photo: int) -> "Subject":
         picture = partial(catalogue.picture, photo)
-        return cls(catalogue, catalogue.concept_of(photo), catalogue.key(photo), picture, blocked)
+        return cls(catalogue, catalogue.concept_of(photo), catalogue.key(photo), picture)
 
 
 @dataclass(frozen=True, eq=False)

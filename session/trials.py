@@ -80,7 +80,7 @@ def each_run(paths: Sequence[Path], settings: Settings, config: Path | None = No
                 yield run_of(replace(recording, timing=timing_of(home)) if home else recording, settings, config)
 
 
-def run_of(recording: Recording, settings: Settings, config: Path | None = None) -> Run:
+def run_of(recording: Recording, settings: Settings, config: Path | None) -> Run:
     """Find a file's trials. A marker that is written twice counts once."""
     window_s = window_of(settings.events, recording.path) or settings.decoder.window_s
     recording, trials = replace(recording, events=_lagged(recording, config)), {}

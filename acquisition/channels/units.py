@@ -21,9 +21,7 @@ def unit_scale(unit: str) -> float | None:
     return _PREFIXES.get(volts[1]) if volts else None
 
 
-def factors_to_microvolts(
-    raw: NDArray, scales: Sequence[float | None], rows: list[int] | slice = slice(None)
-) -> NDArray[np.float64]:
+def factors_to_microvolts(raw: NDArray, scales: Sequence[float | None], rows: list[int]) -> NDArray[np.float64]:
     """Return a factor for these `rows` of `raw` (n_channels, n_times), given the scales of the declared units.
 
     Volts and microvolts are often undeclared or mixed up, and EEG tells them apart: from one sample to the next it

@@ -30,10 +30,10 @@ class Player:
     the wall clock. A marker is stamped exactly as its sample is.
     """
 
-    def __init__(self, recording: Recording, name: str | None = None, source_id: str | None = None) -> None:
+    def __init__(self, recording: Recording, name: str | None = None) -> None:
         self.recording = recording
         self.name = name or recording.path.stem
-        self.source_id = source_id or f"{SOURCE_PREFIX}{uuid.uuid4().hex[:8]}"
+        self.source_id = f"{SOURCE_PREFIX}{uuid.uuid4().hex[:8]}"
         # An outlet drops what a slow consumer has not taken once its buffer is full, so it has room for everything.
         self._eeg = pylsl.StreamOutlet(self._eeg_info(), max_buffered=math.ceil(recording.seconds) + 1)
         # Sources that use the same markers each get a column, or they could not be told apart.

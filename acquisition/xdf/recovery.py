@@ -58,13 +58,13 @@ class OwnFile(NamedTuple):
 def read_description(path: Path) -> StreamDescription:
     """Return the EEG stream's header in one of the recorder's own files."""
     with _mapped(path) as data:
-        return _description(path, data, _chunks(data))
+        return _description(path, data)
 
 
 def read_own(path: Path) -> OwnFile:
     """Return the EEG of one of the recorder's own files exactly as it was received, less what is torn or damaged."""
     with _mapped(path) as data:
-        description = _description(path, data, _chunks(data))
+        description = _description(path, data)
         record, spans, size, end, doubtful = sample_record(description), array("q"), 0, len(MAGIC), []
         for tag, start, stop in _own_chunks(data):
             is_eeg = tag == Tag.SAMPLES and data[start : start + 4] == _EEG_ID
@@ -126,8 +126,8 @@ def _own_chunks(data: mmap.mmap | bytes) -> Iterator[tuple[int, int, int]]:
         position = data.find(_EEG_START, position + _OWN_HEAD) - 5
 
 
-def _description(path: Path, data: mmap.mmap | bytes, chunks: Iterator[tuple[int, int, int]]) -> StreamDescription:
-    headers = [data[start:stop] for _, (_, start, stop) in zip(range(2), chunks, strict=False)]
+def _description(path: Path, data: mmap.mmap | bytes) -> StreamDescription:
+    headers = [data[start:stop] for _, (_, start, stop) in zip(range(2), _chunks(data), strict=False)]
     if len(headers) < 2:
         raise InputError(f"{path} ends inside its header, or is damaged there. Restore it, or record again.")
     try:

@@ -10,7 +10,7 @@ from ...protocol.binary import Cloud, Frame, Group, cloud_frame
 from ...protocol.state import Guess
 
 
-def cloud_of(guess: Guess, shapes: Sequence[Shape], definite: bool = False) -> Frame[Cloud]:
+def cloud_of(guess: Guess, shapes: Sequence[Shape], definite: bool) -> Frame[Cloud]:
     """A kind's shapes are only examples, so they are blurred and pale, until a word makes the first `definite`."""
     standings = (guess.claim, *guess.claim.rivals) if guess.claim else guess.hypotheses
     probabilities = [standing.probability for standing in standings[: len(shapes)]]

@@ -25,7 +25,7 @@ class GuessBuilder:
         self._local = catalogue.local if isinstance(catalogue, LinkedCatalogue) else catalogue
         self._blocked = {photo for key in blocked_pictures() if (photo := catalogue.photo_with_key(key)) is not None}
 
-    def block(self, key: str, blocked: bool = True) -> None:
+    def block(self, key: str, blocked: bool) -> None:
         if (photo := self._catalogue.photo_with_key(key)) is not None:
             # A search on another thread may be reading the old set.
             self._blocked = self._blocked | {photo} if blocked else self._blocked - {photo}

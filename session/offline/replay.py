@@ -58,7 +58,7 @@ def replay(
         if isinstance(event, Measured) and ledger.models:
             situations[event.trial] = ledger.models[-1], ledger.excluded
 
-    def model_for(change: ModelChanged, dead: Sequence[str] = ()) -> Model:
+    def model_for(change: ModelChanged, dead: Sequence[str]) -> Model:
         if models is None:
             return stored(change.identity)
         return models.get(without(_restated(change.spec, settings, models), {*change.spec.excluded, *dead}))
