@@ -43,7 +43,7 @@ def _alpha(trials: list[Trial]) -> CheckRow:
 def _confounds(manifest: CalibrationManifest, score: HeldOut) -> CheckRow:
     if score.advice == "confounded":
         return CheckRow(name="confounds", status="fail", detail="Something other than imagery can explain the score.")
-    if "objection" not in manifest.model_fields_set:
+    if manifest.unchecked:
         detail = "Not checked: an earlier release made this calibration. Its session's report has the controls."
     elif score.advice == "ready":
         return CheckRow(name="confounds", status="ok", detail=f"The score is not explained by {CONTROLS}.")

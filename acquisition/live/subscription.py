@@ -85,7 +85,7 @@ class Subscription:
         if self._resolver is None:
             self._resolver, self._sighted_s = pylsl.ContinuousResolver(forget_after=4 * WAVE_S), None
         found = [info for info in self._resolver.results() if self._could_succeed(info)]
-        itself = [info for info in found if info.uid() == self._info.uid()]
+        itself = [info for info in found if _same(info, self._info)]
         if itself and self._inlet is not None:
             return
         found = itself or [info for info in found if self._has_its_id(info)] or found
