@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from fastapi import APIRouter
 
+from ..acquisition.cap.traces import NEEDED_S
+from ..acquisition.channels.layout import layout_for
 from ..acquisition.live.source import SourceError
 from ..acquisition.settings import AmplifierSettings
 from ..acquisition.timing.timeline import SampleBuffer
@@ -17,9 +19,8 @@ from ..protocol.ports import Clients, Departed, Received
 from ..protocol.state import State
 from ..protocol.wording import prompt
 from ..server.server import Server
-from ..session.cap import KEEP_S, CapMonitor
+from ..session.cap import CapMonitor
 from ..session.live.runner import STATUS_EVERY_S
-from ..session.recorded import layout_for
 from ..session.start import Station
 from ..session.store.session import Session
 
@@ -88,7 +89,7 @@ class LabStation(Station):
     def between_sessions(self, done: threading.Event) -> None:
         source, self._baselines = self.source, []
         layout = layout_for(source.description, self._settings.channels)
-        buffer = SampleBuffer(source.description, layout, KEEP_S)
+        buffer = SampleBuffer(source.description, layout, NEEDED_S)
         monitor, due_s = CapMonitor(buffer, source.description, layout), 0.0
         while not done.is_set():
             with suppress(SourceError):  # the monitor says that nothing comes

@@ -15,13 +15,11 @@ from ..acquisition.timing.timeline import SampleBuffer
 from ..protocol.client import Baseline
 from ..protocol.status import Cap, Channel, Spectrum, Stream, Traces
 
-KEEP_S = NEEDED_S
-"""The least that the buffer must keep."""
 BRIDGED = "Pick one to see which has the same signal, and wipe away the gel between them."
 
 
 class CapMonitor:
-    """Call `report` and `pictures` twice a second from the thread that fills the buffer."""
+    """Call `report` and `pictures` twice a second from the thread that fills the buffer, which must keep NEEDED_S."""
 
     def __init__(self, buffer: SampleBuffer, description: StreamDescription, layout: ChannelLayout) -> None:
         self._buffer, self._description, self._names = buffer, description, layout.names

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..acquisition.channels.layout import normalise, pick
+from ..acquisition.channels.electrodes import normalise
+from ..acquisition.channels.layout import pick
 from ..acquisition.channels.quality import screen_epoch
 from ..acquisition.epoch import Epoch
 from ..configs.settings import Settings

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..acquisition.channels.layout import MONTAGE_CURE, scalp_xy
+from ..acquisition.channels.electrodes import scalp_xy
+from ..acquisition.channels.layout import MONTAGE_CURE
 from ..base.plurals import counted
 from ..configs.settings import Settings
 from .runs import Run

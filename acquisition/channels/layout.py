@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 from ...base.errors import InputError
 from ..description import StreamDescription
 from ..file_settings import ChannelSettings
-from .electrodes import eye_channels, normalise, scalp_xy
+from .electrodes import normalise, scalp_xy
 from .units import factors_to_microvolts, size_fault, unit_scale
-
-__all__ = ["ChannelLayout", "eye_channels", "kind_of", "layout_for", "layout_of", "normalise", "pick", "scalp_xy"]
 
 MONTAGE_CURE = (
     "If the amplifier sends no names, or its own, set `montage` under [channels] in the settings: "

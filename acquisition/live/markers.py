@@ -33,7 +33,7 @@ class MarkerInlet:
 
     def __init__(self, link: Subscription) -> None:
         self._link = link
-        self.description = stream = link.description
+        stream = link.description
         self._sources = marker_sources(stream.name, stream.labels)
         self._rate_hz = 0 if stream.format == "string" else stream.rate_hz
         self._values, self._stamps_s = np.empty((0, len(stream.labels))), np.empty(0)

@@ -13,7 +13,7 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.interpolate import RBFInterpolator
 
-from ...acquisition.channels.layout import scalp_xy
+from ...acquisition.channels.electrodes import scalp_xy
 from ...controls.features import BANDS_HZ
 from ..live import Live, Reliability
 from ..results import TaskResult

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from dreamwalking.acquisition.channels.layout import eye_channels, layout_of, normalise, pick, scalp_xy
+from dreamwalking.acquisition.channels.electrodes import eye_channels, normalise, scalp_xy
+from dreamwalking.acquisition.channels.layout import layout_of, pick
 from dreamwalking.acquisition.channels.montage import PRESETS
 from dreamwalking.acquisition.file_settings import ChannelSettings
 from dreamwalking.base.errors import InputError

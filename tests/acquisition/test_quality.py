@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dreamwalking.acquisition.cap.verdicts import SteadyVerdicts
-from dreamwalking.acquisition.channels.layout import normalise
+from dreamwalking.acquisition.channels.electrodes import normalise
 from dreamwalking.acquisition.channels.quality import alpha_ratio, screen_epoch
 from dreamwalking.scripts.benchmarks.cap import SPOILS, verdicts
 
