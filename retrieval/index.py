@@ -18,9 +18,6 @@ import numpy as np
 from ..base.vectors import unit
 from .store import IndexSpec
 
-if sys.platform != "win32":
-    import resource
-
 BLOCK = 2**14
 K = 10
 QUERIES = 300
@@ -78,6 +75,8 @@ def _prefetch(vectors: np.ndarray, rows: np.ndarray) -> None:
     Asking takes as long as the search itself, so it is left out where a few rows turn out to be in memory.
     """
     if sys.platform != "win32" and isinstance(mapped := vectors.base, np.memmap):
+        import resource
+
         faults = resource.getrusage(resource.RUSAGE_SELF).ru_majflt
         vectors[rows[:: len(rows) // 4 + 1], 0]  # reads four of them
         if resource.getrusage(resource.RUSAGE_SELF).ru_majflt == faults:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..acquisition.channels.layout import scalp_xy
+from ..acquisition.channels.electrodes import scalp_xy
 from ..acquisition.channels.montage import PRESETS
 from ..retrieval.catalogue import Catalogue
 from .noise import Noise

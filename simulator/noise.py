@@ -38,4 +38,4 @@ class Noise:
 
     def _block(self) -> NDArray[np.float32]:
         spectrum = self._random.standard_normal((len(self._ready), 2 * len(self._shape)), np.float32).view(np.complex64)
-        return np.fft.irfft(spectrum * self._shape) * self._fade
+        return np.multiply(np.fft.irfft(spectrum * self._shape), self._fade, dtype=np.float32)
