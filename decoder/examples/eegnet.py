@@ -7,7 +7,7 @@ from scipy.signal import butter, sosfiltfilt
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from dreamwalking.base.extras import require
+from dreamwalking.base.extras import require  # pyright: ignore[reportMissingImports]
 
 
 def eegnet(info: mne.Info, passes: int = 60) -> Pipeline:
