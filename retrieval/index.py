@@ -26,7 +26,7 @@ SHORTEST_LIST = 256
 WANTED_RECALL = 0.99
 NEAR_BEST = 0.005
 PROBES = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
-SHORTLISTS = (64, 128, 192, 256, 384, 512, 768, 1024)
+SHORTLISTS = (128, 192, 256, 384, 512, 768, 1024)
 # Time is counted in codes scanned, so that a build gives the same catalogue on a busy machine as on an idle one.
 CODES_PER_RERANK, CODES_PER_LIST = 150, 200
 MOST_CODES = 1_500_000
