@@ -74,6 +74,7 @@ def demo() -> None:
     ) as process:
         next(line for line in process.stdout or () if b"ranking" in line)
         print(f"From the command to the first cloud: {time.perf_counter() - began + WINDOW_S:.1f} s")
+        process.communicate()
 
 
 def main(what: Literal["latency", "replay", "demo"], trials: int = 100, catalogue: Path = STARTER) -> None:
