@@ -1,4 +1,4 @@
-"""Time each stage beside its baseline, and then the whole loop. It takes about six minutes on two cores."""
+"""Time each stage beside its baseline, and then the whole loop."""
 
 import subprocess
 import sys
