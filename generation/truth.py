@@ -8,7 +8,7 @@ from PIL import Image
 
 from ..base.errors import InputError
 from ..base.extras import require
-from ..base.hub import cached_first
+from ..base.networks.hub import cached_first
 from .truth_settings import TruthSettings
 
 LEAST_CONTRAST = 4.0  # the standard deviation, of 255, below which a picture shows nothing
@@ -57,7 +57,7 @@ def _pipeline(model: str | None) -> Any:
     from diffusers import AutoPipelineForText2Image  # pyright: ignore[reportPrivateImportUsage]
     from diffusers.utils import logging
 
-    from ..base.device import best_device
+    from ..base.networks.device import best_device
 
     logging.disable_progress_bar()
     # bfloat16 has float32's range; float16 overflows in several models.

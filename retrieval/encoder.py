@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..base.errors import InputError
-from ..base.hub import cached_first
+from ..base.networks.hub import cached_first
 from .encoder_spec import EncoderSpec
 from .pictures import crop
 
@@ -76,8 +76,8 @@ def load_dinov2(name: str) -> Any:
     from transformers import AutoConfig, Dinov2Model
     from transformers.utils import logging
 
-    from ..base.device import best_device
-    from ..base.packing import pack_linear_layers
+    from ..base.networks.device import best_device
+    from ..base.networks.packing import pack_linear_layers
 
     logging.disable_progress_bar()
     device = best_device()

@@ -152,7 +152,7 @@ def _load_models(settings: Settings, encoder: EncoderSpec, has_photos: bool) -> 
 def _gpu() -> Finding:
     import torch
 
-    from ..base.device import why_not_cuda
+    from ..base.networks.device import why_not_cuda
 
     if reason := why_not_cuda():
         return "note", f"{reason} Models run on the CPU, which is enough for the defaults."

@@ -17,7 +17,7 @@ from ..retrieval.words import Vocabulary
 from .decide import Screen
 from .engine.events import Fitted
 from .engine.plan import Anchor, Plan, Prior, calibration_agenda, realignment_agenda, study_agenda
-from .live.guess_builder import GuessBuilder
+from .live.guessing.guess_builder import GuessBuilder
 from .store.calibration import Calibration
 from .store.days import is_today
 from .store.documents import CatalogueReference

@@ -8,12 +8,12 @@ from typing import Any, Protocol, cast
 import numpy as np
 import torch
 
-from ..base.device import best_device
 from ..base.errors import InputError
 from ..base.extras import require
-from ..base.hub import cached_first
-from ..base.packing import fits_16_bits, pack_linear_layers
-from ..base.versions import is_tested
+from ..base.networks.device import best_device
+from ..base.networks.hub import cached_first
+from ..base.networks.packing import fits_16_bits, pack_linear_layers
+from ..base.networks.versions import is_tested
 from .audio import RATE_HZ
 from .padding import ThinPadding
 

@@ -13,8 +13,8 @@ from transformers import Dinov2Model, Sam2Config, Sam2Model
 from transformers.utils import logging
 
 from ...base.errors import InputError
-from ...base.hub import cached_first
-from ...base.packing import pack_linear_layers
+from ...base.networks.hub import cached_first
+from ...base.networks.packing import pack_linear_layers
 from ...retrieval.encoder import pixels_of
 from ..settings import FINDERS
 

@@ -13,9 +13,9 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
-from ...base.device import best_device
 from ...base.errors import InputError
-from ...base.hub import cached_first
+from ...base.networks.device import best_device
+from ...base.networks.hub import cached_first
 
 MODEL = "timm/resnet18.a1_in1k"
 BLOCKS = [f"layer{stage}.{block}" for stage in (1, 2, 3, 4) for block in (0, 1)]

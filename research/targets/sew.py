@@ -9,8 +9,8 @@ from spikingjelly.activation_based import functional, layer, neuron
 from spikingjelly.activation_based.model.sew_resnet import sew_resnet18
 from torch import Tensor
 
-from ...base.device import best_device
 from ...base.errors import InputError
+from ...base.networks.device import best_device
 from .checkpoint import Checkpoint, read_checkpoint
 from .spec import MOST_SEW_STEPS, Sew
 

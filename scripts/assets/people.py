@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from transformers import DetrForObjectDetection
 
-from ...base.packing import pack_linear_layers
+from ...base.networks.packing import pack_linear_layers
 from ...generation.finding import models
 from ...retrieval.encoder import pixels_of
 

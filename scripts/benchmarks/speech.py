@@ -43,7 +43,7 @@ def _plain(settings: SpeechSettings, _: Mapping[str, str], samples: np.ndarray, 
 def _plain_model(model: str) -> tuple[Any, Any]:
     import transformers
 
-    from ...base.device import best_device
+    from ...base.networks.device import best_device
 
     transformers.logging.set_verbosity_error()
     network: Any = transformers.WhisperForConditionalGeneration.from_pretrained(model)

@@ -20,9 +20,9 @@ from ..claims.clouds import cloud_of
 from ..solids import given_shape
 from ..store.blocked import blocked_pictures
 from .diagnostics import Diagnostics
-from .guess_builder import BLOCKED
+from .guessing.guess_builder import BLOCKED
+from .guessing.linked_catalogue import LinkedCatalogue
 from .inbox import Inbox, SideThread
-from .linked_catalogue import LinkedCatalogue
 
 PICTURE_SIDE = 384
 

@@ -29,11 +29,11 @@ from ..store.session import Session
 from ..training.fitting import space_of
 from ..training.models import ModelBuilder
 from .announcing import Announcer
-from .deciding import Decider
-from .guess_builder import GuessBuilder
+from .guessing.deciding import Decider
+from .guessing.guess_builder import GuessBuilder
+from .guessing.linked_catalogue import linked
 from .inbox import SideThread
 from .learner import Learner
-from .linked_catalogue import linked
 from .runner import Connections, SessionRunner
 from .word_judge import UnderstoodWord, WordJudge
 from .words import Microphone, PendingWords

@@ -23,7 +23,7 @@ from ..engine.events import Judged, Misheard
 from ..engine.ledger import Trial
 from ..training.fitting import space_of
 from .diagnostics import Diagnostics
-from .guess_builder import GuessBuilder
+from .guessing.guess_builder import GuessBuilder
 from .inbox import Inbox, SideThread, at_once
 from .jobs import Jobs
 

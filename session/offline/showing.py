@@ -12,7 +12,7 @@ from ..engine import events
 from ..engine.engine import Engine
 from ..engine.view import view
 from ..live.display import Display
-from ..live.linked_catalogue import linked
+from ..live.guessing.linked_catalogue import linked
 from ..live.runner import Outlets
 from ..store.session import Session
 

@@ -11,7 +11,7 @@ def choose(variable, card):
 
     import torch
 
-    from dreamwalking.base import device
+    from dreamwalking.base.networks import device
 
     def ones(*shape, device):
         if card == "too old":

@@ -1,13 +1,13 @@
 import pytest
 
+from dreamwalking.base.networks.versions import NEWEST_TESTED, is_tested
 from dreamwalking.base.process import JobProcess
-from dreamwalking.base.versions import NEWEST_TESTED, is_tested
 
 COMPARE = """
 import platform
 import torch
-from dreamwalking.base.packing import pack_linear_layers
-from dreamwalking.base.versions import NEWEST_TESTED
+from dreamwalking.base.networks.packing import pack_linear_layers
+from dreamwalking.base.networks.versions import NEWEST_TESTED
 
 if too_new:
     NEWEST_TESTED["torch"] = (2, 0)

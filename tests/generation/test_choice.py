@@ -19,7 +19,7 @@ from dreamwalking.protocol.state import Guess, Hypothesis, State, Verdict
 from dreamwalking.retrieval.catalogue import Catalogue
 from dreamwalking.session.live.diagnostics import Diagnostics
 from dreamwalking.session.live.display import Display
-from dreamwalking.session.live.guess_builder import GuessBuilder
+from dreamwalking.session.live.guessing.guess_builder import GuessBuilder
 from dreamwalking.session.live.inbox import Inbox
 
 CHAINSAW = "n03000684"

@@ -19,7 +19,7 @@ from dreamwalking.remote import client as linking
 from dreamwalking.retrieval.build.pack import pack
 from dreamwalking.retrieval.build.subjects import Selection
 from dreamwalking.retrieval.catalogue import STARTER, Catalogue
-from dreamwalking.session.live.linked_catalogue import LinkedCatalogue
+from dreamwalking.session.live.guessing.linked_catalogue import LinkedCatalogue
 from dreamwalking.tests.lab import CONCEPT, calibrate
 
 DOG = CONCEPT["dog"]

@@ -14,10 +14,10 @@ from dreamwalking.session.engine import events
 from dreamwalking.session.engine.ledger import Ledger, Trial
 from dreamwalking.session.live import word_judge
 from dreamwalking.session.live.diagnostics import Diagnostics
-from dreamwalking.session.live.guess_builder import GuessBuilder
+from dreamwalking.session.live.guessing.guess_builder import GuessBuilder
+from dreamwalking.session.live.guessing.shams import Shams
 from dreamwalking.session.live.inbox import Inbox, at_once
 from dreamwalking.session.live.jobs import Jobs
-from dreamwalking.session.live.shams import Shams
 from dreamwalking.session.live.word_judge import WordJudge
 from dreamwalking.session.live.words import PendingWords
 from dreamwalking.tests.lab import CATALOGUE

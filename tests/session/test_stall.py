@@ -15,8 +15,9 @@ from dreamwalking.protocol.ports import Received
 from dreamwalking.protocol.state import State
 from dreamwalking.session import planning
 from dreamwalking.session.candidates import prior_of
-from dreamwalking.session.live import deciding, live_runner
+from dreamwalking.session.live import live_runner
 from dreamwalking.session.live.diagnostics import Diagnostics
+from dreamwalking.session.live.guessing import deciding
 from dreamwalking.session.live.inbox import Inbox
 from dreamwalking.session.live.jobs import Jobs
 from dreamwalking.session.live.runner import Connections

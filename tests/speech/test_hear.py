@@ -77,7 +77,7 @@ def lookups_while_loading():
 
 
 def hear_with_newer_libraries(samples):
-    from dreamwalking.base.versions import NEWEST_TESTED
+    from dreamwalking.base.networks.versions import NEWEST_TESTED
     from dreamwalking.speech import backends
 
     with pytest.MonkeyPatch.context() as patch:

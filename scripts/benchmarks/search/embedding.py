@@ -17,7 +17,7 @@ def main(shared: Path, count: int = 64, rounds: int = 2) -> None:
     import torch
     from transformers import AutoModel, BitImageProcessorPil
 
-    from ....base.device import best_device
+    from ....base.networks.device import best_device
 
     spec, device = EncoderSpec(), best_device()
     processor, model = (

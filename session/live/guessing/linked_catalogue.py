@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...base.errors import InputError
-from ...base.files import atomic_write
-from ...remote.client import WorkerClient
-from ...remote.messages import KEY, MOST_HITS, Photo, SearchRequest
-from ...retrieval.catalogue import Catalogue, Hit
-from ..store.session import Session
+from ....base.errors import InputError
+from ....base.files import atomic_write
+from ....remote.client import WorkerClient
+from ....remote.messages import KEY, MOST_HITS, Photo, SearchRequest
+from ....retrieval.catalogue import Catalogue, Hit
+from ...store.session import Session
 
 
 class LinkedCatalogue(Catalogue):

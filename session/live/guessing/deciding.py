@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 from numpy.typing import NDArray
 
-from ...configs.settings import Settings
-from ...decoder.model import Decoding, Model
-from ...decoder.own.kind import OwnDecoder
-from ..decide import UNDECODED, DayTracker, Samples, Screened, decide
-from ..engine.events import Decision, ShownGuess
-from ..engine.ledger import Trial
-from ..engine.plan import Plan
-from .diagnostics import Diagnostics
+from ....configs.settings import Settings
+from ....decoder.model import Decoding, Model
+from ....decoder.own.kind import OwnDecoder
+from ...decide import UNDECODED, DayTracker, Samples, Screened, decide
+from ...engine.events import Decision, ShownGuess
+from ...engine.ledger import Trial
+from ...engine.plan import Plan
+from ..diagnostics import Diagnostics
+from ..inbox import Inbox, SideThread, at_once
+from ..status import ROWS
 from .guess_builder import GuessBuilder
-from .inbox import Inbox, SideThread, at_once
 from .shams import Shams
-from .status import ROWS
 
 SLOW_S = 1.0
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...decoder.model import Decoding
+from ....decoder.model import Decoding
 
 
 class Shams:

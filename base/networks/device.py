@@ -5,7 +5,7 @@ import os
 
 import torch
 
-from .errors import InputError
+from ..errors import InputError
 
 VARIABLE = "DREAMWALKING_DEVICE"
 

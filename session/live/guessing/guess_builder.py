@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...configs.settings import Settings
-from ...decoder.model import Decoding, Model
-from ...generation.shapes import Shapes
-from ...retrieval.catalogue import Catalogue
-from ...retrieval.language.kinds import with_article
-from ..claims.choice import Standing, claim_of, kinds_of, rivals
-from ..engine.events import ShownClaim, ShownConcept, ShownGuess, ShownKind
-from ..store.blocked import block_picture, blocked_pictures, unblock_picture
+from ....configs.settings import Settings
+from ....decoder.model import Decoding, Model
+from ....generation.shapes import Shapes
+from ....retrieval.catalogue import Catalogue
+from ....retrieval.language.kinds import with_article
+from ...claims.choice import Standing, claim_of, kinds_of, rivals
+from ...engine.events import ShownClaim, ShownConcept, ShownGuess, ShownKind
+from ...store.blocked import block_picture, blocked_pictures, unblock_picture
 from .linked_catalogue import LinkedCatalogue
 
 BLOCKED = "blocked"

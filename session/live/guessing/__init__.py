@@ -1,0 +1,1 @@
+"""From a trial's samples to the guess that is shown."""
