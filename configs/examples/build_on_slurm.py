@@ -9,8 +9,9 @@ killed, submit the same command again.
 import os
 import subprocess
 import sys
+from typing import Any
 
-from dask_jobqueue import SLURMCluster  # pyright: ignore[reportMissingImports]
+from dask_jobqueue.slurm import SLURMCluster
 from distributed import Security
 
 GPUS = 8
@@ -23,6 +24,7 @@ certificates = {
     "DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY": str(security.tls_client_key),
 }
 
+cluster: Any
 with SLURMCluster(
     queue="gpu",
     job_extra_directives=["--gres=gpu:1"],
