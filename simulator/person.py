@@ -110,6 +110,8 @@ class SimulatedPerson(threading.Thread):
         self._act_at_s = None
         if state.phase == "rating" and state.trial is not None:
             self.send(client.Rate(trial=state.trial, vividness=self._random.randint(2, 5)))
+        elif state.phase == "listening":
+            return  # a typed word would replace the one that is being heard
         elif state.can_type and state.trial is not None:
             agrees = self.obliging and state.guess
             self.answer(state.trial, agrees.hypotheses[0].name if agrees else self._names[self._concept])

@@ -24,6 +24,7 @@ from ....acquisition.xdf.recovery import read_own
 from ....base.process import JobProcess
 from ....protocol.binary import Audio, Frame
 from ....retrieval.catalogue import STARTER, Catalogue
+from ....session.engine.events import Spoke
 from ....session.recorded import recorded_parts
 from ....simulator.amplifier import outlet_for
 from ....simulator.brain import Brain
@@ -201,6 +202,8 @@ def faults(soak: Soak) -> list[str]:
     print(verification.stderr.splitlines()[-1])
     found += ["Over a second was lost at a kill."] * bool(lost_s > 1)
     found += ["The session does not verify."] * bool(verification.returncode)
+    utterances = sum(isinstance(event, Spoke) for event in session.events())
+    found += [f"None of {utterances} spoken words was heard."] * (utterances > 2 and not spoken)
     found += ["No trial was decoded."] * (not any(trial.decision for trial in ledger.trials))
     found += [f"Ctrl-C ended it with status {soak.status}."] * bool(soak.status)
     return found + [soak.rig.errors()] * ("Traceback" in soak.rig.errors())
