@@ -26,7 +26,7 @@ def learn(
 
     participant = Participant(pseudonym)
     models, settings = open_models(participant, catalogue_folder, config, event)
-    with participant.claimed(), models:
+    with participant.claimed():
         check_own(participant, recordings)
         check_one_person(recordings)
         count, reason = learn_from_recordings(noting(read_runs(recordings, settings, config)), models, settings)

@@ -48,13 +48,8 @@ def replay(
         if verify or refit or show:
             raise InputError("--verify, --refit and --show are for a session. Give it without --participant.")
         models, settings = open_models(Participant(pseudonym), catalogue_folder, config, event)
-        with models:
-            runs = noting(read_runs(sources, settings, config))
-            print_results(
-                decode_recordings(runs, models, settings, choice or "all"),
-                as_json,
-                CatalogueReference.of(models.catalogue),
-            )
+        results = decode_recordings(noting(read_runs(sources, settings, config)), models, settings, choice or "all")
+        print_results(results, as_json, CatalogueReference.of(models.catalogue))
     elif len(sources) > 1 or sources[0].is_file():
         raise InputError("To decode recordings, say whose model to use with --participant ID.")
     elif show:
@@ -73,8 +68,6 @@ def _again(
     config: Path | None,
     as_json: bool,
 ) -> None:
-    from contextlib import nullcontext
-
     from ..configs.load import settings_from
     from ..session.candidates import prior_of
     from ..session.offline import replay as replaying
@@ -98,11 +91,10 @@ def _again(
         listed = then.choice is not None and then.choice.names and not choice
         return then if listed or not priors else priors(choice or ("mostly-anchors" if then.favoured else "all"))
 
-    with models or nullcontext():
-        trials = replaying.replay(session, settings, models, restated, chunk_size)
-        results = print_results(
-            replaying.verified(trials) if verify else (trial.now for trial in trials), as_json, manifest.catalogue
-        )
+    trials = replaying.replay(session, settings, models, restated, chunk_size)
+    results = print_results(
+        replaying.verified(trials) if verify else (trial.now for trial in trials), as_json, manifest.catalogue
+    )
     if verify:
         decided = sum(bool(result.ranking) for result in results)
         say(f"Verified: all {decided} decisions are reproduced{' from refitted models' * refit}.")
